@@ -1,0 +1,100 @@
+"""A monotone beam search over a lattice, under an n-gram model. `tuner` finds its weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+from operator import itemgetter, mul
+from typing import Any
+
+import kenlm
+
+from nivaradi.models.ngram import END
+
+
+@dataclass(slots=True)
+class Arc:
+    """One reading of the `span` input tokens that start where the arc is listed.
+
+    An arc does not know its position, so a word's arcs can be built once and reused.
+    """
+
+    text: str  # what to write; the search does not look at it
+    words: tuple[str, ...]  # what the language model sees: any number of words
+    score: float  # `weigh(features, weights)`; higher is better
+    features: tuple[float, ...] = ()  # only the tuner needs them
+    span: int = 1
+
+
+Lattice = Sequence[Sequence[Arc]]
+"""For each input token, the arcs that start there. Some path must reach the end."""
+
+# Score, language model state, last arc, the hypothesis before it.
+_Hypothesis = tuple[float, Any, Any, Any]
+_score = itemgetter(0)
+
+
+def weigh(features: Sequence[float], weights: Sequence[float]) -> float:
+    return sum(map(mul, features, weights))
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """A path scores its arcs' scores plus the log10 probability of its words.
+
+    At each token, at most `beam` hypotheses go on, none more than `margin` behind the best.
+    """
+
+    language_model: kenlm.Model
+    beam: int = 6
+    margin: float = 4.0
+
+    def best(self, lattice: Lattice) -> list[Arc]:
+        return _path(max(self._search(lattice, recombine=True), key=_score))
+
+    def n_best(self, lattice: Lattice) -> list[tuple[float, list[Arc]]]:
+        """Up to `beam` paths with their scores, best first."""
+        finished = sorted(self._search(lattice, recombine=False), key=_score, reverse=True)
+        return [(hypothesis[0], _path(hypothesis)) for hypothesis in finished[: self.beam]]
+
+    def _search(self, lattice: Lattice, *, recombine: bool) -> list[_Hypothesis]:
+        # This loop is the product's hottest, hence the tuples and local names.
+        advance, new_state = self.language_model.BaseScore, kenlm.State
+        beam, margin = self.beam, self.margin
+        start = new_state()
+        self.language_model.BeginSentenceWrite(start)
+        stacks: list[dict[object, _Hypothesis]] = [{} for _ in range(len(lattice) + 1)]
+        stacks[0][start] = (0.0, start, None, None)
+        floors = [-inf] * len(stacks)
+        for position, arcs in enumerate(lattice):
+            hypotheses = sorted(stacks[position].values(), key=_score, reverse=True)
+            for hypothesis in hypotheses[:beam]:
+                if hypothesis[0] < floors[position]:
+                    break
+                for arc in arcs:
+                    score, state, end = (
+                        hypothesis[0] + arc.score,
+                        hypothesis[1],
+                        position + arc.span,
+                    )
+                    for word in arc.words:
+                        score += advance(state, word, state := new_state())
+                    if score < floors[end]:
+                        continue
+                    if score - margin > floors[end]:
+                        floors[end] = score - margin
+                    stack = stacks[end]
+                    key = state if recombine else len(stack)
+                    if (rival := stack.get(key)) is None or score > rival[0]:
+                        stack[key] = (score, state, arc, hypothesis)
+        return [
+            (score + advance(state, END, new_state()), state, arc, previous)
+            for score, state, arc, previous in stacks[-1].values()
+        ]
+
+
+def _path(hypothesis: _Hypothesis) -> list[Arc]:
+    arcs = []
+    while hypothesis[2] is not None:
+        arcs.append(hypothesis[2])
+        hypothesis = hypothesis[3]
+    return arcs[::-1]
