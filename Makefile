@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+FOLDERS := bot models plugins processors
+
+.PHONY: demo test lint
+
+demo: .venv/.base
+	@$(BIN)/python ops/demo.py
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p build/typing/nivaradi
+	@for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/nivaradi/$$folder; done
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv. KenLM is compiled on the way, which takes a minute or two."
+	$(PIP) --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev,train]'
+	@touch $@ .venv/.base

@@ -1,0 +1,3 @@
+from nivaradi.bot.cli import main
+
+main()

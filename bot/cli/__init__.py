@@ -1,0 +1,40 @@
+"""The `nivaradi` command. Each command imports what it needs only when it runs."""
+
+import sys
+
+import typer
+
+from nivaradi.bot.cli import plugins, serve, text
+from nivaradi.bot.hooks import Commands
+from nivaradi.bot.registry import registry
+from nivaradi.models.errors import NivaradiError
+
+
+def build_app() -> typer.Typer:
+    app = _group("Turns Singlish into Sinhala, corrects English and flags abuse, offline.")
+    train = _group("Build a model from your own data. Serve it with --model.")
+    evaluate = _group("Score the shipped models, or your own, on a labelled file.")
+    for name, summary in text.SUMMARIES.items():
+        app.command(name, help=summary, rich_help_panel="Text")(text.process_text)
+    app.command()(serve.serve)
+    app.command("plugins")(plugins.list_plugins)
+    app.add_typer(train, name="train")
+    app.add_typer(evaluate, name="evaluate")
+    for kind in registry().model_kinds.values():
+        train.command(kind.name)(kind.train)
+    registry().add_commands(Commands(app, evaluate))
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()()
+    except NivaradiError as error:
+        sys.exit(f"nivaradi: {error}")
+
+
+def _group(summary: str) -> typer.Typer:
+    # Typer's own tracebacks show local variables, which may hold tokens and messages.
+    return typer.Typer(
+        help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )

@@ -1,0 +1,55 @@
+"""Options and output that many commands share, those of plugins included."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from nivaradi.bot.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from nivaradi.bot.settings import Settings
+
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Read settings here, not in nivaradi.toml."),
+]
+ModelsOption = Annotated[
+    list[Path] | None,
+    typer.Option("--model", metavar="DIR", help="Use a trained model in place of the shipped one."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
+OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Write the model here.")]
+SeedOption = Annotated[int, typer.Option("--seed", help="The same seed gives the same model.")]
+
+
+def read_settings(config: Path | None, models: Iterable[Path] | None = None) -> Settings:
+    """The settings that `--config` and `--model` ask for, with logging set up to match."""
+    from nivaradi.bot.config import load_settings
+    from nivaradi.bot.logs import configure_logging
+
+    settings = load_settings(config, models or ())
+    configure_logging(settings)
+    return settings
+
+
+def open_pipeline(config: Path | None, models: Iterable[Path] | None = None) -> Pipeline:
+    return Pipeline(read_settings(config, models))
+
+
+def print_scores(scores: Mapping[str, float | str], as_json: bool = False) -> None:
+    if as_json:
+        print(json.dumps(scores, ensure_ascii=False))
+        return
+    width = max(map(len, scores))
+    for name, value in scores.items():
+        print(f"{name:<{width}}  {round(value, 4) if isinstance(value, float) else value}")
+
+
+def report_progress(step: str) -> None:
+    """Say what training is doing, on standard error. Models take this as a callback."""
+    typer.echo(step, err=True)

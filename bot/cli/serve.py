@@ -1,0 +1,10 @@
+from nivaradi.bot.cli.common import ConfigOption, ModelsOption, read_settings
+
+
+def serve(config: ConfigOption = None, models: ModelsOption = None) -> None:
+    """Run every configured connector, with /metrics, /healthz and /readyz."""
+    import asyncio
+
+    from nivaradi.bot import host
+
+    asyncio.run(host.serve(read_settings(config, models)))

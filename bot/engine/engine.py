@@ -1,0 +1,159 @@
+"""Hands whatever is waiting to whichever worker is free."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from time import perf_counter
+from typing import Self
+
+from nivaradi.bot.engine.queue import Job, Lane, Queue, Share
+from nivaradi.bot.engine.worker import Worker, WorkerLostError
+from nivaradi.bot.metrics import Metrics
+from nivaradi.bot.pipeline import plan
+from nivaradi.bot.settings import Settings
+from nivaradi.models.errors import NivaradiError
+from nivaradi.processors import Cause, Message, Result
+
+log = logging.getLogger(__name__)
+
+# A batch is sized to take this long, which is as long as a person should wait behind bulk work.
+_BATCH_SECONDS = 0.05
+_LEAST_BUDGET, _FIRST_BUDGET, _GREATEST_BUDGET = 200, 2_000, 200_000
+
+
+class OverloadedError(Exception):
+    """The lane is full. Nothing was queued."""
+
+
+class Engine:
+    """Use it with `async with`. Leaving the block drops whatever has not been awaited."""
+
+    def __init__(self, settings: Settings, metrics: Metrics | None = None) -> None:
+        plan(settings.pipeline.stages)
+        self.settings = settings
+        self.metrics = metrics or Metrics()
+        self._queues = {lane: Queue(settings.engine.queue_size) for lane in Lane}
+        self._workers = [Worker(settings) for _ in range(settings.engine.workers)]
+        # A stack, so that a light load stays with one worker and the others need never start.
+        self._idle = list(self._workers)
+        self._batches: set[asyncio.Task[None]] = set()
+        self._budget = _FIRST_BUDGET
+        for lane, queue in self._queues.items():
+            self.metrics.queue_depth.labels(lane).set_function(lambda q=queue: q.depth)  # type: ignore[misc]
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._idle.clear()
+        for batch in self._batches:
+            batch.cancel()
+        await asyncio.gather(*self._batches, return_exceptions=True)
+        for queue in self._queues.values():
+            while shares := queue.take(_GREATEST_BUDGET):
+                for share in shares:
+                    share.job.future.cancel()
+        await asyncio.gather(*(worker.stop() for worker in self._workers))
+
+    async def warm_up(self) -> None:
+        """Start every worker and load its models. Messages submitted meanwhile wait."""
+        workers, self._idle = self._idle, []
+        for outcome in await asyncio.gather(
+            *(worker.warm_up() for worker in workers), return_exceptions=True
+        ):
+            if isinstance(outcome, WorkerLostError):
+                raise NivaradiError("A worker died while loading its models. Is memory short?")
+            if outcome:
+                raise outcome
+        self._idle += workers
+        self._dispatch()
+
+    async def process(self, message: Message, source: str) -> Result:
+        """Answer a person who is waiting. `source` names the connector in the metrics."""
+        return (await self.submit([message], source, Lane.PEOPLE))[0]
+
+    async def submit_bulk(
+        self, messages: Sequence[Message], source: str
+    ) -> asyncio.Future[list[Result]]:
+        """Wait for room, which is the back-pressure, then queue the messages behind people's."""
+        has_room = self._queues[Lane.BULK].has_room
+        while not has_room.is_set():
+            await has_room.wait()
+        return self.submit(messages, source, Lane.BULK)
+
+    def submit(
+        self, messages: Sequence[Message], source: str, lane: Lane
+    ) -> asyncio.Future[list[Result]]:
+        """Queue the messages or raise `OverloadedError`. Their results come back in order."""
+        if not self._queues[lane].has_room.is_set():
+            self.metrics.rejected.labels(source).inc(len(messages))
+            raise OverloadedError
+        job = Job(messages, source, lane)
+        if messages:
+            self._queues[lane].put(job)
+            self._dispatch()
+        else:
+            job.future.set_result([])
+        return job.future
+
+    def _dispatch(self) -> None:
+        for queue in self._queues.values():
+            while self._idle and (shares := queue.take(self._budget)):
+                batch = asyncio.create_task(self._run_batch(self._idle.pop(), shares))
+                self._batches.add(batch)
+                batch.add_done_callback(self._batches.discard)
+
+    async def _run_batch(self, worker: Worker, shares: list[Share]) -> None:
+        started = perf_counter()
+        try:
+            results = await self._results(worker, [m for share in shares for m in share.messages])
+        except asyncio.CancelledError:
+            for share in shares:
+                share.job.future.cancel()
+            raise
+        except Exception as error:
+            for share in shares:
+                if not share.job.future.done():
+                    share.job.future.set_exception(error)
+            self._release(worker)
+            return
+        self._fit_budget(sum(share.weight for share in shares), perf_counter() - started)
+        self._release(worker)
+        # Let the worker be sent its next batch before this one's callers take over the loop.
+        asyncio.get_running_loop().call_soon(self._deliver, shares, results)
+
+    def _release(self, worker: Worker) -> None:
+        self._idle.append(worker)
+        self._dispatch()
+
+    async def _results(
+        self, worker: Worker, messages: list[Message], retried: bool = False
+    ) -> list[Result]:
+        """Results for all, even if one of the messages kills its worker or never finishes."""
+        try:
+            results, stage_seconds = await worker.run(messages)
+        except WorkerLostError as lost:
+            self.metrics.workers_lost.labels(lost.cause).inc()
+            log.warning("Replacing a worker", extra={"cause": lost.cause, "batch": len(messages)})
+            # A worker can be killed from outside, so one death does not convict a lone message.
+            if len(messages) == 1 and (retried or lost.cause is Cause.DEADLINE):
+                return [Result.refused(messages[0], lost.cause, str(lost))]
+            return [(await self._results(worker, [m], retried=True))[0] for m in messages]
+        self.metrics.record_stages(stage_seconds)
+        return results
+
+    def _deliver(self, shares: list[Share], results: list[Result]) -> None:
+        cursor = 0
+        for share in shares:
+            job, own = share.job, results[cursor : cursor + len(share.messages)]
+            cursor += len(own)
+            job.deliver(share.start, own)
+            self.metrics.record_results(job.source, own)
+            self.metrics.wait_seconds.labels(job.lane).observe(perf_counter() - job.submitted)
+
+    def _fit_budget(self, weight: int, seconds: float) -> None:
+        # A small batch that was quick says nothing about how large one could be.
+        if weight >= self._budget or seconds > _BATCH_SECONDS:
+            fitting = int(weight * _BATCH_SECONDS / seconds)
+            gradual = min(max(fitting, self._budget // 2), self._budget * 2)
+            self._budget = min(max(gradual, _LEAST_BUDGET), _GREATEST_BUDGET)

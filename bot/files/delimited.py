@@ -1,0 +1,108 @@
+"""CSV and TSV, with whichever separator the file really uses."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from nivaradi.bot.files.table import (
+    SAMPLE_ROWS,
+    Row,
+    Table,
+    extent,
+    find_header,
+    make_table,
+    names_columns,
+)
+from nivaradi.bot.files.text import open_text, read_lines
+from nivaradi.models.errors import NivaradiError
+
+_SEPARATORS = ",;\t|"
+# Far above the longest message, but it stops an unclosed quote from swallowing a whole file.
+csv.field_size_limit(10_000_000)
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
+_NUMBER = re.compile(r"\s*[+-][\d.,]*(?:[eE][+-]?\d+)?%?\s*")
+
+
+def read_delimited(path: Path, wanted: Sequence[str], encoding: str, usual: str) -> Table:
+    # `max` keeps the first of equals, which is the separator that the file's name promises.
+    separator = max(usual + _SEPARATORS, key=lambda s: _fitness(path, wanted, encoding, s, usual))
+    quoted = separator != "\t" or _uses_quotes(path, encoding)
+    rows = _quoted_rows(path, encoding, separator) if quoted else _plain_rows(path, encoding)
+    table = make_table(path, rows, wanted)
+    table.separator = separator
+    return table
+
+
+def write_delimited(file: IO[str], rows: Iterable[Sequence[str]], separator: str) -> None:
+    # RFC 4180 asks for CRLF. With LF alone, the csv module would not quote a cell that holds a CR.
+    writer = csv.writer(file, delimiter=separator, lineterminator="\r\n")
+    for row in rows:
+        writer.writerow([f"'{cell}" if _would_run(cell) else cell for cell in row])
+
+
+def _would_run(cell: str) -> bool:
+    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
+
+
+def _fitness(
+    path: Path, wanted: Sequence[str], encoding: str, separator: str, usual: str
+) -> tuple[bool, bool, float]:
+    """How well the file's first rows read with this separator."""
+    sample: list[Row] = []
+    tabs = separator == "\t"
+    rows = _plain_rows(path, encoding) if tabs else _quoted_rows(path, encoding, separator)
+    with suppress(NivaradiError):
+        for row in islice(filter(extent, rows), SAMPLE_ROWS):
+            sample.append(Row(row.line, [cell.strip('"') for cell in row.cells]))
+    if not sample:
+        return False, False, 0
+    header, *body = sample[find_header(sample, wanted) :]
+    named, width = names_columns(header, wanted), len(header.cells)
+    agreement = sum(len(row.cells) == width for row in [header, *body]) / (len(body) + 1)
+    # Every wrong separator reads a file as one neat column.
+    if width == 1:
+        return named, False, separator == usual
+    return named, agreement > 0.5 and len(body) * 2 >= len(sample) - 4, agreement
+
+
+def _uses_quotes(path: Path, encoding: str) -> bool:
+    """Spreadsheets quote the cells of a TSV file, but to most other writers a quote is text."""
+    with open_text(path, encoding, newline="") as file:
+        first = file.readline()
+        file.seek(0)
+        needed = first.startswith('"') and '"\t"' in first
+        raw: list[str] = []
+        lines = (raw.append(line) or line for line in file)  # type: ignore[func-returns-value]
+        try:
+            for cells in csv.reader(lines, delimiter="\t", strict=True):
+                needed = needed or len(raw) > 1 or raw[0].count("\t") >= max(len(cells), 1)
+                needed = needed or any('""' in c and c[0] == '"' for c in raw[0].split("\t"))
+                raw.clear()
+        except csv.Error:
+            return False
+    return needed
+
+
+def _quoted_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
+    with open_text(path, encoding, newline="") as file:
+        reader = csv.reader(file, delimiter=separator, strict=True)
+        line = 1
+        try:
+            for cells in reader:
+                yield Row(line, cells)
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise NivaradiError(
+                f"{path}, line {line}: {error}. A quoted cell must end with a quote, and a quote "
+                "inside it must be doubled."
+            ) from None
+
+
+def _plain_rows(path: Path, encoding: str) -> Iterator[Row]:
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        yield Row(number, line.split("\t"))

@@ -1,0 +1,103 @@
+"""Rows under a header, whatever format they came from, and how that header is found."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from nivaradi.models.errors import NivaradiError
+
+SAMPLE_ROWS = 50
+_USUAL_NAMES = ("text", "comment", "message", "body", "content", "review", "feedback", "sentence")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass
+class Table:
+    path: Path
+    header: list[str]
+    rows: Iterator[Row]
+    """Each as wide as the header. Empty rows are left out."""
+    title_rows: int = 0
+    separator: str = ","
+
+    def column(self, name: str | None) -> int:
+        """The position of the named column or, without a name, of the one that holds text."""
+        exact = [at for at, cell in enumerate(self.header) if cell == name]
+        found = exact or _positions(self.header, [name] if name else [])
+        if len(found) == 1 or (name is None and len(self.header) == 1):
+            return found[0] if found else 0
+        if name is None:
+            fault = f"Say with --column which column of {self.path} holds the text."
+        else:
+            fault = f"{self.path} has {'more than one' if found else 'no'} column named {name}."
+        raise NivaradiError(f"{fault} Its columns are: {', '.join(self.header)}.")
+
+
+def make_table(path: Path, rows: Iterable[Row], wanted: Sequence[str]) -> Table:
+    """Find the header among the first rows, below any title."""
+    filled = (row for row in rows if extent(row))
+    sample = list(islice(filled, SAMPLE_ROWS))
+    if not sample:
+        raise NivaradiError(f"{path} is empty.")
+    at = find_header(sample, wanted)
+    # A column may have no name, but a cell past the header's last separator has no column.
+    width = min(len(sample[at].cells), max(map(extent, sample[at:])))
+    body = (_fit(path, row, width) for row in chain(sample[at + 1 :], filled))
+    return Table(path, sample[at].cells[:width], body, title_rows=at)
+
+
+def find_header(sample: Sequence[Row], wanted: Sequence[str]) -> int:
+    """A title is narrower than the rows below it, and does not name the wanted columns."""
+    widths = Counter(map(extent, sample))
+    usual = max(widths, key=lambda width: (widths[width], width))
+    wide = [at for at, row in enumerate(sample) if extent(row) >= usual]
+    named = [at for at, row in enumerate(sample) if names_columns(row, wanted)]
+    if wanted and named:
+        return max(named, key=lambda at: min(extent(sample[at]), usual))
+    # A guessed name may as well be a cell of data, so only a title is passed over to reach one.
+    return next((at for at in named if at in wide[:3] and _is_label_row(sample[at])), wide[0])
+
+
+def names_columns(row: Row, wanted: Sequence[str]) -> bool:
+    if wanted:
+        return all(_positions(row.cells, [name]) for name in wanted)
+    return bool(_positions(row.cells, []))
+
+
+def extent(row: Row) -> int:
+    """The row's width without the empty cells at its end."""
+    width = len(row.cells)
+    while width and not row.cells[width - 1].strip():
+        width -= 1
+    return width
+
+
+def _is_label_row(row: Row) -> bool:
+    return not any(cell.strip()[:1].isdigit() for cell in row.cells)
+
+
+def _positions(cells: Sequence[str], names: Sequence[str]) -> list[int]:
+    keys = {_key(name) for name in names} or {*_USUAL_NAMES, *(f"{n}s" for n in _USUAL_NAMES)}
+    return [at for at, cell in enumerate(cells) if _key(cell) in keys]
+
+
+def _key(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").split())
+
+
+def _fit(path: Path, row: Row, width: int) -> Row:
+    if len(row.cells) == width:
+        return row
+    if extent(row) > width:
+        raise NivaradiError(
+            f"{path}, line {row.line}: the row has {extent(row)} cells, and the header has "
+            f"{width}. Name every column, and put quotes around text that holds a separator."
+        )
+    return Row(row.line, (row.cells + [""] * width)[:width])

@@ -1,0 +1,155 @@
+"""Runs messages through their stages, in this process."""
+
+from __future__ import annotations
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from nivaradi.bot.hooks import Stage
+from nivaradi.bot.registry import registry
+from nivaradi.bot.resources import Resources
+from nivaradi.models.errors import NivaradiError
+from nivaradi.processors import (
+    MAX_MESSAGE_LENGTH,
+    Cause,
+    Draft,
+    Failure,
+    Findings,
+    Message,
+    Processor,
+    Result,
+)
+
+if TYPE_CHECKING:
+    from nivaradi.bot.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_BATCH_SIZE = 256
+_ROUTER = "route"
+# One message in each language, to make every stage load whatever it would load later.
+_WARM_UP = ("Mama heta call ekak dennam.", "She go to the libary evry day.", "සුබ උදෑසනක්")
+
+
+class Pipeline:
+    """`Pipeline().process("mama gedara yanawa").text` is `මම ගෙදර යනවා`."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        # Imported here, since pydantic alone would double the time that `--help` takes.
+        from nivaradi.bot.config import load_settings
+
+        self.settings = settings or load_settings()
+        self.stage_seconds: dict[str, float] = {}
+        """The time that each stage took in the latest batch."""
+        self._resources = Resources(self.settings)
+        self._processors: dict[str, Processor] = {}
+        plan(self.settings.pipeline.stages)
+
+    def process(self, text: str, command: str = "fix", **options: Any) -> Result:
+        """`command` is one of the CLI's five, and `options` are fields of `Options`."""
+        return self.process_many([text], command, **options)[0]
+
+    def process_many(
+        self, texts: Iterable[str], command: str = "fix", **options: Any
+    ) -> list[Result]:
+        chosen = self.settings.options(command, **options)
+        messages = (Message(text, str(number), chosen) for number, text in enumerate(texts, 1))
+        results = []
+        while batch := list(islice(messages, _BATCH_SIZE)):
+            results += self.run(batch)
+        return results
+
+    def run(self, messages: Sequence[Message]) -> list[Result]:
+        """Process one batch, each message by its own options."""
+        self.stage_seconds = defaultdict(float)
+        outcomes = [_refusal(message) or Draft(message) for message in messages]
+        by_stages = defaultdict(list)
+        for outcome in outcomes:
+            if isinstance(outcome, Draft):
+                by_stages[tuple(outcome.options.stages)].append(outcome)
+        for names, drafts in by_stages.items():
+            for stage in plan(names):
+                self._run_stage(stage, drafts)
+        return [outcome.result() if isinstance(outcome, Draft) else outcome for outcome in outcomes]
+
+    def warm_up(self) -> None:
+        """Load the configured stages now, so that no message has to wait for them."""
+        for stage in plan(self.settings.pipeline.stages):
+            self._processor(stage)
+        self.process_many(_WARM_UP)
+
+    def _run_stage(self, stage: Stage, drafts: list[Draft]) -> None:
+        if languages := stage.languages:
+            drafts = [d for d in drafts if any(s.language in languages for s in d.sentences)]
+        if not drafts:
+            return
+        processor = self._processor(stage)
+        started = perf_counter()
+        for draft, findings in _findings(stage, processor, drafts):
+            try:
+                draft.accept(findings)
+            except Exception as error:
+                _record_failure(draft, stage, error)
+        self.stage_seconds[stage.name] += perf_counter() - started
+
+    def _processor(self, stage: Stage) -> Processor:
+        if stage.name not in self._processors:
+            try:
+                self._processors[stage.name] = stage.build(self._resources)
+            except NivaradiError:
+                raise
+            except Exception as error:
+                raise NivaradiError(f"The stage {stage.name} cannot start: {error!r}") from error
+        return self._processors[stage.name]
+
+
+def plan(names: Sequence[str]) -> list[Stage]:
+    """The stages of these names, with routing first if one of them depends on it."""
+    known = registry().stages
+    if unknown := [name for name in names if name not in known]:
+        raise NivaradiError(
+            f"There is no stage named {unknown[0]}. The stages are: {', '.join(sorted(known))}."
+            + registry().explain_broken()
+        )
+    if any(known[name].languages for name in names):
+        names = [_ROUTER, *names]
+    return [known[name] for name in dict.fromkeys(names)]
+
+
+def _refusal(message: Message) -> Result | None:
+    if (length := len(message.text)) > MAX_MESSAGE_LENGTH:
+        reason = f"the message has {length:,} characters, and the limit is {MAX_MESSAGE_LENGTH:,}"
+        return Result.refused(message, Cause.TOO_LONG, reason)
+    try:
+        message.text.encode()
+    except UnicodeEncodeError as error:
+        reason = f"character {error.start + 1} is a lone surrogate, or a byte that is not UTF-8"
+        return Result.refused(message, Cause.NOT_UNICODE, reason)
+    return None
+
+
+def _findings(
+    stage: Stage, processor: Processor, drafts: list[Draft]
+) -> list[tuple[Draft, Findings]]:
+    """Halve a batch that fails until the message to blame stands alone."""
+    try:
+        return list(zip(drafts, processor.process(drafts), strict=True))
+    except NivaradiError:
+        raise
+    except Exception as error:
+        if len(drafts) == 1:
+            _record_failure(drafts[0], stage, error)
+            return []
+    half = len(drafts) // 2
+    return _findings(stage, processor, drafts[:half]) + _findings(stage, processor, drafts[half:])
+
+
+def _record_failure(draft: Draft, stage: Stage, error: Exception) -> None:
+    # The exception's own words may quote a message, so only its type is passed on.
+    reason = f"the stage {stage.name} failed with {type(error).__name__}"
+    draft.errors.append(Failure(Cause.STAGE_FAILED, reason, stage.name))
+    log.error("A message went on without one stage: %s", reason, exc_info=error)

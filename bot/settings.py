@@ -1,0 +1,134 @@
+"""What can be set, and the options that each command makes of it."""
+
+import json
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from msgspec.structs import replace
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+)
+from pydantic_settings import NoDecode
+
+from nivaradi.processors import Language, Options
+
+
+def _split(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith("["):
+        return json.loads(value)
+    return [item.strip() for item in value.split(",") if item.strip()]
+
+
+Strings = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+"""A list, which a variable may give as JSON or with commas."""
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Section(BaseModel):
+    """One table of `nivaradi.toml`. Each key needs a default, and each secret is a `SecretStr`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class PipelineSettings(Section):
+    stages: Strings = Options().stages
+    models: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_split)] = ()
+
+
+class EngineSettings(Section):
+    workers: PositiveInt = Field(default_factory=_cores)
+    queue_size: PositiveInt = 10_000
+    deadline: PositiveFloat = 30
+
+
+class TranslationSettings(Section):
+    keep_english: bool = False
+    glossary: dict[str, str] = {}
+
+
+class CorrectionSettings(Section):
+    words: Strings = ()
+    ignore: Strings = ()
+
+
+class ModerationSettings(Section):
+    blocklist: Strings = ()
+    allowlist: Strings = ()
+    allowed_links: Strings = ()
+    denied_links: Strings = ()
+
+
+class LogSettings(Section):
+    level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = (
+        "info"
+    )
+    format: Literal["auto", "json", "text"] = "auto"
+
+
+class Command(StrEnum):
+    FIX = "fix"
+    TRANSLATE = "translate"
+    CORRECT = "correct"
+    NORMALIZE = "normalize"
+    MODERATE = "moderate"
+
+
+_PRESETS: dict[Command, dict[str, Any]] = {
+    Command.FIX: {},
+    Command.TRANSLATE: {
+        "stages": ("route", "normalize", "translate"),
+        "expected": Language.SINGLISH,
+    },
+    Command.CORRECT: {"stages": ("route", "normalize", "correct"), "expected": Language.ENGLISH},
+    Command.NORMALIZE: {"stages": ("route", "normalize")},
+    # Moderation reads the Sinhala beside the original, but its caller asked for no new text.
+    Command.MODERATE: {"stages": ("route", "normalize", "translate", "moderate"), "rewrite": False},
+}
+
+SectionT = TypeVar("SectionT", bound=Section)
+
+
+class Settings(Section):
+    pipeline: PipelineSettings = PipelineSettings()
+    engine: EngineSettings = EngineSettings()
+    translation: TranslationSettings = TranslationSettings()
+    correction: CorrectionSettings = CorrectionSettings()
+    moderation: ModerationSettings = ModerationSettings()
+    log: LogSettings = LogSettings()
+    plugin_sections: tuple[Section, ...] = ()
+
+    def section(self, kind: type[SectionT]) -> SectionT:
+        """The section that a plugin registered with this class."""
+        return next((s for s in self.plugin_sections if isinstance(s, kind)), None) or kind()
+
+    def options(self, command: Command | str = Command.FIX, **changes: Any) -> Options:
+        """The options for a message sent with this command, with any of their fields changed."""
+        configured = Options(
+            stages=self.pipeline.stages,
+            keep_english=self.translation.keep_english,
+            glossary=self.translation.glossary,
+            words=self.correction.words,
+            ignored_kinds=self.correction.ignore,
+            blocklist=self.moderation.blocklist,
+            allowlist=self.moderation.allowlist,
+            allowed_links=self.moderation.allowed_links,
+            denied_links=self.moderation.denied_links,
+        )
+        return replace(configured, **_PRESETS[Command(command)] | changes)
+
+    def secrets(self) -> list[str]:
+        values = (value for section in self.plugin_sections for _, value in section)
+        return [value.get_secret_value() for value in values if isinstance(value, SecretStr)]

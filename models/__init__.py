@@ -1,0 +1,1 @@
+"""Text models that know nothing of messages: a folder each, inference beside training."""
