@@ -1,0 +1,40 @@
+import os
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from nivaradi.bot import Pipeline
+
+# The test plugin is found through its entry point, in this process and in each that it starts.
+SITE = str(Path(__file__).parent / "support" / "site")
+sys.path.append(SITE)
+os.environ["PYTHONPATH"] = SITE
+
+# A developer's own token must never reach a test.
+for name in [name for name in os.environ if name.upper().startswith("NIVARADI_")]:
+    del os.environ[name]
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_checkout(tmp_path_factory):
+    """Nor must a `nivaradi.toml` or a database that lies in the checkout."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    """The shipped models with default settings."""
+    return Pipeline()

@@ -1,0 +1,58 @@
+"""A third-party plugin that every test has installed. Its stages run only when asked for."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+from nivaradi.bot.hooks import Stage, hookimpl
+from nivaradi.processors import Edit, Findings, Flag
+from nivaradi.processors.tokens import LATIN
+
+
+class Shout:
+    """Puts every word in capitals."""
+
+    def process(self, drafts):
+        return [
+            Findings([Edit(t.start, t.end, t.text.upper(), "shout") for t in words(draft)])
+            for draft in drafts
+        ]
+
+
+class Trouble:
+    """Does what the first word of a message says."""
+
+    def process(self, drafts):
+        return [self.obey(*draft.message.text.partition(" ")[::2]) for draft in drafts]
+
+    def obey(self, order, rest):
+        match order:
+            case "!raise":
+                raise KeyError(rest)
+            case "!die":
+                os.kill(os.getpid(), signal.SIGKILL)
+            case "!sleep":
+                time.sleep(float(rest))
+            case "!wait":
+                while not Path(rest).exists():
+                    time.sleep(0.01)
+            case "!print":
+                print(rest, flush=True)
+            case "!flag":
+                return Findings(flags=[Flag("abuse", 1.0, 0, len(order), "it asked for a flag")])
+            case "!pid":
+                return Findings([Edit(0, len(order), str(os.getpid()), "pid")])
+            case "!outside":
+                return Findings([Edit(0, 1_000_000, "", "vandalism")])
+        return Findings()
+
+
+def words(draft):
+    return [token for token in draft.tokens if token.kind == LATIN]
+
+
+@hookimpl
+def register_processors():
+    yield Stage("shout", "Puts every word in capitals.", lambda resources: Shout())
+    yield Stage("trouble", "Fails on request.", lambda resources: Trouble())
