@@ -1,0 +1,73 @@
+"""Who may have text processed: holders of the token or, with none set, this machine's programs."""
+
+import hmac
+from ipaddress import ip_address
+
+from aiohttp import hdrs, web
+
+from nivaradi.plugins.web.errors import Fault, RequestError
+from nivaradi.plugins.web.settings import WebSettings
+
+# Add-ons that the user has installed. No site's page can have such an origin.
+_ADD_ONS = ("chrome-extension://", "moz-extension://", "safari-web-extension://", "app://")
+_PROXY_HEADERS = (hdrs.FORWARDED, hdrs.X_FORWARDED_FOR, "X-Real-IP")
+NEEDS_TOKEN = "Without web.token (NIVARADI_WEB__TOKEN), the API is served on loopback alone."
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Access:
+    def __init__(self, settings: WebSettings) -> None:
+        self._token = settings.token.get_secret_value() if settings.token else None
+        self._origins = settings.origins
+        self.is_closed = not self._token and not is_loopback(settings.host)
+        """True when only health and metrics are served."""
+
+    def check_caller(self, request: web.Request) -> None:
+        if self._is_from_another_site(request):
+            reason = "Another site's page may use the API only if web.origins names that site."
+            raise RequestError(Fault.FORBIDDEN, reason)
+        if self.is_closed or not (self._token or _is_addressed_locally(request)):
+            raise RequestError(Fault.FORBIDDEN, NEEDS_TOKEN)
+
+    def check_token(self, request: web.Request, api_key: str = "") -> None:
+        scheme, _, bearer = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
+        given = bearer.strip() if scheme.lower() == "bearer" else api_key
+        if self._token and not (given.isascii() and hmac.compare_digest(given, self._token)):
+            raise RequestError(Fault.BAD_TOKEN)
+
+    async def preflight(self, request: web.Request) -> web.Response:
+        self.check_caller(request)
+        asked = request.headers.get(hdrs.ACCESS_CONTROL_REQUEST_HEADERS, "")
+        headers = {hdrs.ACCESS_CONTROL_ALLOW_HEADERS: asked, hdrs.ACCESS_CONTROL_MAX_AGE: "600"}
+        return web.Response(status=204, headers=headers)
+
+    async def let_trusted_read(self, request: web.Request, response: web.StreamResponse) -> None:
+        """A browser hides a response from other origins unless the response names them."""
+        response.headers[hdrs.VARY] = hdrs.ORIGIN
+        if self._trusts(origin := request.headers.get(hdrs.ORIGIN, "")):
+            response.headers[hdrs.ACCESS_CONTROL_ALLOW_ORIGIN] = origin
+
+    def _trusts(self, origin: str) -> bool:
+        return origin.startswith(_ADD_ONS) or origin in self._origins
+
+    def _is_from_another_site(self, request: web.Request) -> bool:
+        origin = request.headers.get(hdrs.ORIGIN, "")
+        if self._trusts(origin):
+            return False
+        # An image's or a link's GET has this header but no Origin. Older browsers lack it.
+        if site := request.headers.get("Sec-Fetch-Site"):
+            return site not in ("same-origin", "none")
+        return bool(origin) and origin.partition("://")[2] != request.host
+
+
+def _is_addressed_locally(request: web.Request) -> bool:
+    """A site that points its own name at 127.0.0.1 is its own origin, but Host gives it away."""
+    host = request.host
+    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+    return is_loopback(name) and not any(header in request.headers for header in _PROXY_HEADERS)

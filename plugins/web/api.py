@@ -1,0 +1,77 @@
+"""`POST /v1/process`."""
+
+from typing import Annotated
+
+from aiohttp import web
+from msgspec import Meta, Struct
+
+from nivaradi.bot.host import Host
+from nivaradi.bot.settings import Command, Settings
+from nivaradi.plugins.web.access import Access
+from nivaradi.plugins.web.body import parse_json, read_body
+from nivaradi.plugins.web.errors import Fault, RequestError
+from nivaradi.plugins.web.submit import process_batch, process_one
+from nivaradi.processors import Message, Options
+
+MAX_TEXTS = 10_000
+JSON = "application/json"
+
+# Options are sent to a worker again with every part of a batch, so they have limits of their own.
+_Entry = Annotated[str, Meta(min_length=1, max_length=200)]
+_Entries = Annotated[tuple[_Entry, ...], Meta(max_length=5_000)]
+_Glossary = Annotated[dict[_Entry, _Entry], Meta(max_length=5_000)]
+
+
+class ProcessRequest(Struct, forbid_unknown_fields=True):
+    """Give `text` or `texts`. The glossary and the lists add to those in the server's settings."""
+
+    text: str | None = None
+    texts: list[str] | None = None
+    id: Annotated[str | int | None, Meta(description="Comes back in `text`'s result.")] = None
+    command: Command = Command.FIX
+    keep_english: bool | None = None
+    glossary: Annotated[_Glossary, Meta(description="Words as typed, with their Sinhala.")] = {}
+    words: Annotated[_Entries, Meta(description="Words that are right as they stand.")] = ()
+    ignore: Annotated[_Entries, Meta(description="Kinds of edit never to make.")] = ()
+    blocklist: Annotated[_Entries, Meta(description="Words always to flag.")] = ()
+    allowlist: Annotated[_Entries, Meta(description="Words never to flag.")] = ()
+
+    def options(self, settings: Settings) -> Options:
+        configured = settings.options()
+        keep_english = configured.keep_english if self.keep_english is None else self.keep_english
+        return settings.options(
+            self.command,
+            keep_english=keep_english,
+            glossary={**configured.glossary, **self.glossary},
+            words=configured.words + self.words,
+            ignored_kinds=configured.ignored_kinds + self.ignore,
+            blocklist=configured.blocklist + self.blocklist,
+            allowlist=configured.allowlist + self.allowlist,
+        )
+
+
+def routes(host: Host, access: Access) -> list[web.RouteDef]:
+    async def process(request: web.Request) -> web.Response:
+        access.check_caller(request)
+        access.check_token(request)
+        # No page can send this type to another site without the browser asking that site first.
+        if request.content_type != JSON:
+            raise RequestError(Fault.WRONG_TYPE, f"Send the header Content-Type: {JSON}.")
+        asked = parse_json(await read_body(request), ProcessRequest)
+        return web.Response(body=await _answer(host, asked), content_type=JSON)
+
+    return [web.post("/v1/process", process), web.options("/v1/process", access.preflight)]
+
+
+async def _answer(host: Host, asked: ProcessRequest) -> bytes:
+    options = asked.options(host.settings)
+    if asked.text is not None and asked.texts is None:
+        message = Message(asked.text, None if asked.id is None else str(asked.id), options)
+        return (await process_one(host, message)).to_json()
+    if asked.texts is None or asked.text is not None or asked.id is not None:
+        raise RequestError(Fault.BAD_REQUEST, "Give `text`, with an `id` if you like, or `texts`.")
+    if len(asked.texts) > MAX_TEXTS:
+        raise RequestError(Fault.TOO_LONG, f"A batch holds at most {MAX_TEXTS:,} texts.")
+    messages = [Message(text, str(number), options) for number, text in enumerate(asked.texts, 1)]
+    results = await process_batch(host, messages)
+    return b'{"results":[%b]}' % b",".join(result.to_json() for result in results)

@@ -1,0 +1,68 @@
+"""The connector: puts the routes together, and listens until the host stops."""
+
+import errno
+import logging
+
+from aiohttp import web
+from yarl import URL
+
+from nivaradi.bot.host import Host
+from nivaradi.models.errors import NivaradiError
+from nivaradi.plugins.web import api, health
+from nivaradi.plugins.web.access import NEEDS_TOKEN, Access
+from nivaradi.plugins.web.body import MAX_BODY_BYTES
+from nivaradi.plugins.web.errors import explain_errors
+from nivaradi.plugins.web.settings import WebSettings
+
+log = logging.getLogger(__name__)
+
+
+class WebServer:
+    def __init__(self, host: Host) -> None:
+        self.problem: str | None = "starting"
+        self._host = host
+        self._settings = host.settings.section(WebSettings)
+        self._access = Access(self._settings)
+
+    async def run(self) -> None:
+        runner = web.AppRunner(
+            self._application(),
+            # A URL can hold a LanguageTool client's text and key.
+            access_log=None,
+            # aiohttp would unpack any body, even one that is refused unread.
+            auto_decompress=False,
+            # The engine then skips the messages of a client that has gone.
+            handler_cancellation=True,
+        )
+        await runner.setup()
+        try:
+            await self._listen(runner)
+            self.problem = None
+            await self._host.stopping.wait()
+        finally:
+            await runner.cleanup()
+
+    def _application(self) -> web.Application:
+        host, access = self._host, self._access
+        middlewares = [health.measure_requests(host.metrics), explain_errors]
+        application = web.Application(middlewares=middlewares, client_max_size=MAX_BODY_BYTES)
+        application.add_routes(health.routes(host))
+        application.add_routes(api.routes(host, access))
+        application.on_response_prepare.append(access.let_trusted_read)
+        return application
+
+    async def _listen(self, runner: web.AppRunner) -> None:
+        name, port = self._settings.host, self._settings.port
+        try:
+            await web.TCPSite(runner, name, port).start()
+        except OSError as error:
+            cause = "another program has it" if error.errno == errno.EADDRINUSE else error.strerror
+            raise NivaradiError(
+                f"Cannot listen on port {port} of {name}: {cause}. "
+                "NIVARADI_WEB__PORT and NIVARADI_WEB__HOST choose another address."
+            ) from None
+        log.info(
+            "Listening on %s", URL.build(scheme="http", host=name, port=runner.addresses[0][1])
+        )
+        if self._access.is_closed:
+            log.warning("Serving health and metrics alone. %s", NEEDS_TOKEN)

@@ -1,0 +1,30 @@
+"""The `web` section."""
+
+import re
+from typing import Annotated
+
+from pydantic import Field, SecretStr, field_validator
+
+from nivaradi.bot.settings import Section, Strings
+
+
+class WebSettings(Section):
+    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65_535)] = 8000
+    token: SecretStr | None = None
+    origins: Strings = ()
+
+    @field_validator("token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is not None and not re.fullmatch(r"[!-~]+", token.get_secret_value()):
+            raise ValueError("a token is printable ASCII, with no space or line break")
+        return token
+
+    @field_validator("origins")
+    @classmethod
+    def _as_browsers_send_them(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        tidied = tuple(origin.lower().removesuffix("/") for origin in origins)
+        if not all(re.fullmatch(r"[a-z][a-z+.-]*://[^/*\s]+", origin) for origin in tidied):
+            raise ValueError("an origin is a scheme and a host, such as https://example.com")
+        return tidied
