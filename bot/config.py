@@ -69,8 +69,9 @@ def _read_file(path: Path) -> dict[str, Any]:
 def _check_names(tables: Mapping[str, Any], known: Mapping[str, type[Section]]) -> None:
     keys = [f"{name}.{key}" for name, kind in known.items() for key in kind.model_fields]
     for name, table in tables.items():
-        for key in [f"{name}.{key}" for key in table] if isinstance(table, dict) else [name]:
-            if key not in keys:
+        given = [f"{name}.{key}" for key in table] if isinstance(table, dict) else []
+        for key in given or [name]:
+            if key not in keys and key not in known:
                 raise _unknown(key, keys)
 
     variables = [_PREFIX + key.upper().replace(".", "__") for key in keys]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +29,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _BATCH_SIZE = 256
+# In characters. Less than this is done sooner than workers could load their models.
+_WORTH_WORKERS = 300_000
 _ROUTER = "route"
 # One message in each language, to make every stage load whatever it would load later.
 _WARM_UP = ("Mama heta call ekak dennam.", "She go to the libary evry day.", "සුබ උදෑසනක්")
@@ -56,12 +57,18 @@ class Pipeline:
     def process_many(
         self, texts: Iterable[str], command: str = "fix", **options: Any
     ) -> list[Result]:
+        """The results in order. Thousands of texts are shared among worker processes."""
+        if isinstance(texts, str):
+            raise TypeError("process_many takes many texts. For one, call process.")
         chosen = self.settings.options(command, **options)
-        messages = (Message(text, str(number), chosen) for number, text in enumerate(texts, 1))
-        results = []
-        while batch := list(islice(messages, _BATCH_SIZE)):
-            results += self.run(batch)
-        return results
+        messages = [Message(text, str(number), chosen) for number, text in enumerate(texts, 1)]
+        batches = (messages[at : at + _BATCH_SIZE] for at in range(0, len(messages), _BATCH_SIZE))
+        if self.settings.engine.workers == 1 or sum(len(m.text) for m in messages) < _WORTH_WORKERS:
+            return [result for batch in batches for result in self.run(batch)]
+        from nivaradi.bot.engine.stream import stream
+
+        answered = stream(self.settings, ((None, batch) for batch in batches), "library")
+        return [result for _, results in answered for result in results]
 
     def run(self, messages: Sequence[Message]) -> list[Result]:
         """Process one batch, each message by its own options."""

@@ -32,6 +32,8 @@ def _split(value: object) -> object:
 Strings = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 """A list, which a variable may give as JSON or with commas."""
 
+_ANY_CASE = BeforeValidator(lambda value: str(value).lower())
+
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -72,9 +74,7 @@ class ModerationSettings(Section):
 
 
 class LogSettings(Section):
-    level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = (
-        "info"
-    )
+    level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = "info"
     format: Literal["auto", "json", "text"] = "auto"
 
 

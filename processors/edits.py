@@ -12,7 +12,7 @@ _end = attrgetter("end")
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """Apply edits that are sorted and do not overlap."""
-    pieces = []
+    pieces: list[str] = []
     cursor = 0
     for edit in edits:
         pieces += (text[cursor : edit.start], edit.replacement)

@@ -1,5 +1,6 @@
 """The `nivaradi` command. Each command imports what it needs only when it runs."""
 
+import signal
 import sys
 
 import typer
@@ -27,6 +28,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # As an exception, so that workers are stopped and half-written output is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         build_app()()
     except NivaradiError as error:

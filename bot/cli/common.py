@@ -22,6 +22,9 @@ ModelsOption = Annotated[
     list[Path] | None,
     typer.Option("--model", metavar="DIR", help="Use a trained model in place of the shipped one."),
 ]
+EncodingOption = Annotated[
+    str, typer.Option("--encoding", metavar="NAME", help="The encoding of the input.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Write the model here.")]
 SeedOption = Annotated[int, typer.Option("--seed", help="The same seed gives the same model.")]

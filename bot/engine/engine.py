@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from time import perf_counter
-from typing import Self
+from typing import Any, Self
 
 from nivaradi.bot.engine.queue import Job, Lane, Queue, Share
 from nivaradi.bot.engine.worker import Worker, WorkerLostError
@@ -26,7 +26,7 @@ class OverloadedError(Exception):
 
 
 class Engine:
-    """Use it with `async with`. Leaving the block drops whatever has not been awaited."""
+    """Use it with `async with`. Workers start when they are first needed, or on `warm_up`."""
 
     def __init__(self, settings: Settings, metrics: Metrics | None = None) -> None:
         plan(settings.pipeline.stages)
@@ -36,7 +36,7 @@ class Engine:
         self._workers = [Worker(settings) for _ in range(settings.engine.workers)]
         # A stack, so that a light load stays with one worker and the others need never start.
         self._idle = list(self._workers)
-        self._batches: set[asyncio.Task[None]] = set()
+        self._unfinished: set[asyncio.Future[Any]] = set()
         self._budget = _FIRST_BUDGET
         for lane, queue in self._queues.items():
             self.metrics.queue_depth.labels(lane).set_function(lambda q=queue: q.depth)  # type: ignore[misc]
@@ -45,14 +45,14 @@ class Engine:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Stop the workers, and cancel whatever has no result yet."""
         self._idle.clear()
-        for batch in self._batches:
-            batch.cancel()
-        await asyncio.gather(*self._batches, return_exceptions=True)
-        for queue in self._queues.values():
-            while shares := queue.take(_GREATEST_BUDGET):
-                for share in shares:
-                    share.job.future.cancel()
+        for unfinished in self._unfinished:
+            unfinished.cancel()
+        await asyncio.gather(*self._unfinished, return_exceptions=True)
         await asyncio.gather(*(worker.stop() for worker in self._workers))
 
     async def warm_up(self) -> None:
@@ -90,6 +90,7 @@ class Engine:
             raise OverloadedError
         job = Job(messages, source, lane)
         if messages:
+            self._track(job.future)
             self._queues[lane].put(job)
             self._dispatch()
         else:
@@ -99,18 +100,16 @@ class Engine:
     def _dispatch(self) -> None:
         for queue in self._queues.values():
             while self._idle and (shares := queue.take(self._budget)):
-                batch = asyncio.create_task(self._run_batch(self._idle.pop(), shares))
-                self._batches.add(batch)
-                batch.add_done_callback(self._batches.discard)
+                self._track(asyncio.create_task(self._run_batch(self._idle.pop(), shares)))
+
+    def _track(self, future: asyncio.Future[Any]) -> None:
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
 
     async def _run_batch(self, worker: Worker, shares: list[Share]) -> None:
         started = perf_counter()
         try:
             results = await self._results(worker, [m for share in shares for m in share.messages])
-        except asyncio.CancelledError:
-            for share in shares:
-                share.job.future.cancel()
-            raise
         except Exception as error:
             for share in shares:
                 if not share.job.future.done():

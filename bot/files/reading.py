@@ -4,17 +4,28 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nivaradi.bot.files.delimited import read_delimited
+from nivaradi.bot.files.jsonl import read_jsonl
 from nivaradi.bot.files.table import Row, Table
-from nivaradi.bot.files.text import format_of
+from nivaradi.bot.files.text import Format, format_of
 
 
-def read_table(path: Path, wanted: Sequence[str] = (), encoding: str = "utf-8") -> Table:
+def read_table(
+    path: Path, wanted: Sequence[str] = (), encoding: str = "utf-8", sheet: str | None = None
+) -> Table:
     """`wanted` are the names of columns that the caller needs, which helps to find the header."""
-    return read_delimited(path, wanted, encoding, "," if format_of(path) == ".csv" else "\t")
+    match format_of(path):
+        case Format.XLSX:
+            from nivaradi.bot.files.xlsx import read_xlsx
+
+            return read_xlsx(path, wanted, sheet)
+        case Format.JSONL:
+            return read_jsonl(path, encoding)
+        case other:
+            return read_delimited(path, wanted, encoding, "," if other is Format.CSV else "\t")
 
 
 def read_records(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> Iterator[Row]:
     """The line number of each row, with its cells in the named columns."""
     table = read_table(path, columns, encoding)
     positions = [table.column(name) for name in columns]
-    return (Row(row.line, [row.cells[at] for at in positions]) for row in table.rows)
+    return (Row(row.line, [str(row.cells[at]) for at in positions]) for row in table.rows)

@@ -61,8 +61,10 @@ def find_header(sample: Sequence[Row], wanted: Sequence[str]) -> int:
     named = [at for at, row in enumerate(sample) if names_columns(row, wanted)]
     if wanted and named:
         return max(named, key=lambda at: min(extent(sample[at]), usual))
-    # A guessed name may as well be a cell of data, so only a title is passed over to reach one.
-    return next((at for at in named if at in wide[:3] and _is_label_row(sample[at])), wide[0])
+    # A guessed name may as well be a cell of data, so it wins only in a wider row just below.
+    first = wide[0]
+    wider = (at for at in wide[:3] if at in named and extent(sample[at]) > extent(sample[first]))
+    return next(wider, first)
 
 
 def names_columns(row: Row, wanted: Sequence[str]) -> bool:
@@ -77,10 +79,6 @@ def extent(row: Row) -> int:
     while width and not row.cells[width - 1].strip():
         width -= 1
     return width
-
-
-def _is_label_row(row: Row) -> bool:
-    return not any(cell.strip()[:1].isdigit() for cell in row.cells)
 
 
 def _positions(cells: Sequence[str], names: Sequence[str]) -> list[int]:

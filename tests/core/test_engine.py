@@ -1,0 +1,115 @@
+import asyncio
+import os
+import signal
+
+import pytest
+
+from nivaradi.bot.engine import Engine, Lane, OverloadedError
+from nivaradi.bot.settings import EngineSettings, PipelineSettings, Settings
+from nivaradi.models.errors import NivaradiError
+from nivaradi.processors import Cause, Message, Options
+
+STAGES = ("trouble", "shout")
+
+
+def engine_with(models=(), **settings):
+    pipeline = PipelineSettings(stages=STAGES, models=models)
+    return Engine(Settings(pipeline=pipeline, engine=EngineSettings(**{"workers": 1} | settings)))
+
+
+def messages(*texts):
+    return [Message(text, options=Options(stages=STAGES)) for text in texts]
+
+
+async def answers(engine, *texts):
+    return await engine.submit(messages(*texts), "test", Lane.BULK)
+
+
+def sample(engine, name, **labels):
+    return engine.metrics.registry.get_sample_value(f"nivaradi_{name}", labels)
+
+
+async def test_a_large_job_is_shared_among_workers_and_counted():
+    async with engine_with(workers=2) as engine:
+        results = await answers(engine, *(f"!pid {number} a" for number in range(3000)))
+    assert [int(result.text.split()[1]) for result in results] == list(range(3000))
+    assert len({result.text.split()[0] for result in results}) == 2
+    assert sample(engine, "messages_total", source="test", language="other") == 3000
+    assert sample(engine, "edits_total", kind="shout") == 3000
+    assert sample(engine, "stage_seconds_count", stage="shout") > 1
+
+
+async def test_a_person_goes_ahead_of_bulk_that_came_first():
+    finished = []
+    async with engine_with() as engine:
+        jobs = [
+            engine.submit(messages(name), "test", lane)
+            for name, lane in [("busy", Lane.BULK), ("bulk", Lane.BULK), ("person", Lane.PEOPLE)]
+        ]
+        for job in jobs:
+            job.add_done_callback(lambda job: finished.append(job.result()[0].text))
+        await asyncio.gather(*jobs)
+    assert finished == ["BUSY", "PERSON", "BULK"]
+
+
+async def test_a_full_lane_refuses_people_and_holds_back_bulk(tmp_path):
+    async with engine_with(queue_size=2) as engine:
+        engine.submit(messages(f"!wait {tmp_path / 'go'}"), "test", Lane.BULK)
+        for lane in Lane:
+            engine.submit(messages("a", "b"), "test", lane)
+        with pytest.raises(OverloadedError):
+            await engine.process(*messages("c"), "test")
+        held_back = asyncio.create_task(engine.submit_bulk(messages("d"), "test"))
+        await asyncio.sleep(0)
+        assert not held_back.done()
+        assert sample(engine, "queue_depth", lane="bulk") == 2
+
+        (tmp_path / "go").touch()
+        assert [result.text for result in await (await held_back)] == ["D"]
+
+
+@pytest.mark.parametrize(
+    ("order", "cause"), [("!die", Cause.WORKER_DIED), ("!sleep 600", Cause.DEADLINE)]
+)
+async def test_only_the_message_that_loses_a_worker_is_refused(order, cause):
+    async with engine_with(deadline=2 if cause is Cause.DEADLINE else 60) as engine:
+        before, guilty, after = await answers(engine, "a", order, "b")
+    assert (before.text, guilty.text, after.text) == ("A", order, "B")
+    assert guilty.refusal.kind is cause
+    assert sample(engine, "errors_total", kind=cause, stage="all") == 1
+
+
+async def test_a_worker_killed_from_outside_costs_nothing():
+    async with engine_with() as engine:
+        (first,) = await answers(engine, "!pid")
+        os.kill(int(first.text), signal.SIGKILL)
+        (second,) = await answers(engine, "!pid")
+    assert not second.errors
+    assert second.text != first.text
+
+
+async def test_what_a_plugin_prints_does_not_corrupt_the_replies():
+    async with engine_with() as engine:
+        assert (await answers(engine, "!print hi"))[0].text == "!PRINT HI"
+
+
+async def test_a_cancelled_job_harms_no_other():
+    async with engine_with() as engine:
+        for text in ("running", "queued"):
+            engine.submit(messages(text), "test", Lane.BULK).cancel()
+        assert (await answers(engine, "a"))[0].text == "A"
+
+
+async def test_closing_cancels_what_is_left_and_ends_the_workers():
+    async with engine_with() as engine:
+        (result,) = await answers(engine, "!pid")
+        jobs = [engine.submit(messages("!sleep 600"), "test", Lane.BULK) for _ in range(2)]
+    assert all(job.cancelled() for job in jobs)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(result.text), 0)
+
+
+async def test_a_model_that_will_not_load_is_named(tmp_path):
+    async with engine_with(models=[tmp_path]) as engine:
+        with pytest.raises(NivaradiError, match=f"{tmp_path} is not a model"):
+            await engine.warm_up()
