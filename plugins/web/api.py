@@ -8,13 +8,12 @@ from msgspec import Meta, Struct
 from nivaradi.bot.host import Host
 from nivaradi.bot.settings import Command, Settings
 from nivaradi.plugins.web.access import Access
-from nivaradi.plugins.web.body import parse_json, read_body
+from nivaradi.plugins.web.body import JSON, parse_json, read_body
 from nivaradi.plugins.web.errors import Fault, RequestError
 from nivaradi.plugins.web.submit import process_batch, process_one
 from nivaradi.processors import Message, Options
 
 MAX_TEXTS = 10_000
-JSON = "application/json"
 
 # Options are sent to a worker again with every part of a batch, so they have limits of their own.
 _Entry = Annotated[str, Meta(min_length=1, max_length=200)]

@@ -10,6 +10,7 @@ from aiohttp import hdrs, web
 
 from nivaradi.plugins.web.errors import Fault, RequestError
 
+JSON = "application/json"
 MAX_BODY_BYTES = 2 * 2**20
 _READ_SECONDS = 30
 _GZIP = zlib.MAX_WBITS | 16

@@ -4,11 +4,10 @@ import errno
 import logging
 
 from aiohttp import web
-from yarl import URL
 
 from nivaradi.bot.host import Host
 from nivaradi.models.errors import NivaradiError
-from nivaradi.plugins.web import api, health
+from nivaradi.plugins.web import api, health, languagetool, openapi, playground
 from nivaradi.plugins.web.access import NEEDS_TOKEN, Access
 from nivaradi.plugins.web.body import MAX_BODY_BYTES
 from nivaradi.plugins.web.errors import explain_errors
@@ -46,23 +45,22 @@ class WebServer:
         host, access = self._host, self._access
         middlewares = [health.measure_requests(host.metrics), explain_errors]
         application = web.Application(middlewares=middlewares, client_max_size=MAX_BODY_BYTES)
-        application.add_routes(health.routes(host))
-        application.add_routes(api.routes(host, access))
+        application.add_routes(health.routes(host) + openapi.routes() + playground.routes())
+        application.add_routes(api.routes(host, access) + languagetool.routes(host, access))
         application.on_response_prepare.append(access.let_trusted_read)
         return application
 
     async def _listen(self, runner: web.AppRunner) -> None:
         name, port = self._settings.host, self._settings.port
+        site = web.TCPSite(runner, name, port)
         try:
-            await web.TCPSite(runner, name, port).start()
+            await site.start()
         except OSError as error:
             cause = "another program has it" if error.errno == errno.EADDRINUSE else error.strerror
             raise NivaradiError(
                 f"Cannot listen on port {port} of {name}: {cause}. "
                 "NIVARADI_WEB__PORT and NIVARADI_WEB__HOST choose another address."
             ) from None
-        log.info(
-            "Listening on %s", URL.build(scheme="http", host=name, port=runner.addresses[0][1])
-        )
+        log.info("Listening on %s", site.name)
         if self._access.is_closed:
             log.warning("Serving health and metrics alone. %s", NEEDS_TOKEN)

@@ -1,0 +1,75 @@
+"""A client's text with its markup taken out, and the way back to the client's own offsets."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple, Self
+
+from msgspec import Struct
+
+from nivaradi.plugins.web.body import parse_json
+from nivaradi.plugins.web.errors import Fault, RequestError
+
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class Part(Struct, rename="camel", gc=False):
+    text: str = ""
+    markup: str = ""
+    interpret_as: str = ""
+    """What a reader would see in the markup's place."""
+
+
+class _Data(Struct):
+    text: str | None = None
+    annotation: list[Part] | None = None
+
+
+class Run(NamedTuple):
+    """A stretch of `Document.text` that no markup interrupts."""
+
+    start: int
+    end: int
+    client_start: int
+
+
+class Document:
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self._runs: list[Run] = []
+        pieces = []
+        cursor = client_cursor = 0
+        for is_markup, group in groupby(parts, key=lambda part: bool(part.markup)):
+            alike = list(group)
+            piece = "".join(part.interpret_as if is_markup else part.text for part in alike)
+            if not is_markup:
+                self._runs.append(Run(cursor, cursor + len(piece), client_cursor))
+            pieces.append(piece)
+            cursor += len(piece)
+            client_cursor += utf16_length("".join(part.markup or part.text for part in alike))
+        self.text = "".join(pieces)
+        self._two_units = [match.start() for match in _TWO_UNITS.finditer(self.text)]
+
+    @classmethod
+    def from_form(cls, form: Mapping[str, str]) -> Self:
+        data = parse_json(form["data"], _Data) if "data" in form else _Data(form.get("text"))
+        if data.annotation is not None:
+            return cls(data.annotation)
+        if data.text is not None:
+            return cls([Part(data.text)])
+        raise RequestError(Fault.BAD_REQUEST, "Give `text`, or `data` with text or an annotation.")
+
+    def run_holding(self, start: int, end: int) -> Run | None:
+        """None if replacing this stretch would destroy markup."""
+        index = bisect_right(self._runs, start, key=attrgetter("start")) - 1
+        return self._runs[index] if index >= 0 and end <= self._runs[index].end else None
+
+    def client_offset(self, run: Run, position: int) -> int:
+        """In UTF-16 units, markup included."""
+        wide = bisect_left(self._two_units, position) - bisect_left(self._two_units, run.start)
+        return run.client_start + position - run.start + wide

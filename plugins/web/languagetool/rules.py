@@ -1,0 +1,53 @@
+"""Each kind of edit is one rule to a LanguageTool client, in a category that the client knows."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+
+class _Category(NamedTuple):
+    id: str
+    name: str
+    issue_type: str
+
+
+_GRAMMAR = _Category("GRAMMAR", "Grammar", "grammar")
+_SINGLISH = _Category("SINGLISH", "Singlish", "locale-violation")
+_CATEGORIES = {
+    "spelling": _Category("TYPOS", "Spelling", "misspelling"),
+    "punctuation": _Category("PUNCTUATION", "Punctuation", "typographical"),
+    "capitalization": _Category("CASING", "Capitalization", "typographical"),
+    "transliteration": _SINGLISH,
+    "translation": _SINGLISH,
+}
+
+
+def describe_rule(kind: str) -> dict[str, Any]:
+    category = _CATEGORIES.get(kind, _GRAMMAR)
+    return {
+        "id": _rule_id(kind),
+        "description": kind.replace("_", " ").capitalize(),
+        "issueType": category.issue_type,
+        "category": {"id": category.id, "name": category.name},
+    }
+
+
+def rule_filter(form: Mapping[str, str]) -> Callable[[str], bool]:
+    """Whether the request's choice of rules and categories lets a kind of edit through."""
+
+    def named(prefix: str) -> set[str]:
+        lists = (form.get(f"{prefix}Rules", ""), form.get(f"{prefix}Categories", ""))
+        return {name.strip() for names in lists for name in names.split(",")}
+
+    enabled, disabled = named("enabled"), named("disabled")
+    only_enabled = form.get("enabledOnly") in ("true", "yes")
+
+    def is_wanted(kind: str) -> bool:
+        names = {_rule_id(kind), _CATEGORIES.get(kind, _GRAMMAR).id}
+        return not names & disabled and (not only_enabled or bool(names & enabled))
+
+    return is_wanted
+
+
+def _rule_id(kind: str) -> str:
+    # Clients know a spelling rule by such an ending, and then offer "add to dictionary".
+    return f"NIVARADI_{kind.upper()}_RULE"
