@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 FOLDERS := bot models plugins processors
 
-.PHONY: demo test lint
+.PHONY: demo test lint kafka
 
 demo: .venv/.base
 	@$(BIN)/python ops/demo.py
@@ -18,6 +18,9 @@ lint: .venv/.dev
 	@for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/nivaradi/$$folder; done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+kafka:
+	@$(PYTHON) ops/kafka/broker.py --port $(or $(PORT),9092)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

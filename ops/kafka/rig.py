@@ -1,0 +1,227 @@
+"""Topics and `nivaradi serve` processes on a broker, for the tests and the benchmarks."""
+
+import asyncio
+import json
+import os
+import subprocess
+import tempfile
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Self, TypeVar
+
+import aiohttp
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import KafkaError
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support import NIVARADI, environment, free_port
+
+PATIENCE = 120
+T = TypeVar("T")
+
+
+async def eventually(check: Callable[[], Awaitable[T]], seconds: float = PATIENCE) -> T:
+    """The first true answer. A broker or a server that is not up yet gives a false one."""
+    async with asyncio.timeout(seconds):
+        while True:
+            with suppress(KafkaError, aiohttp.ClientConnectionError):
+                if answer := await check():
+                    return answer
+            await asyncio.sleep(0.05)
+
+
+def comment(number: int, text: str) -> tuple[bytes, bytes]:
+    """The key and the value of an input record."""
+    return b"%d" % number, json.dumps({"id": str(number), "text": text}).encode()
+
+
+class Server:
+    """A `nivaradi serve` process. Settings are given as `kafka__group="a"`."""
+
+    def __init__(self, **settings: object) -> None:
+        self._port = free_port()
+        self._output = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115
+        # A developer's own chat tokens must not start a bot here.
+        offline = {"telegram__token": "", "discord__token": "", "web__port": self._port}
+        variables = environment(**offline | settings)
+        command = [*NIVARADI, "serve", "--config", os.devnull]
+        self.process = subprocess.Popen(command, env=variables, stderr=self._output)
+
+    @property
+    def log(self) -> str:
+        self._output.seek(0)
+        return self._output.read()
+
+    async def problems(self) -> dict[str, str]:
+        return json.loads(await self._get("readyz"))["problems"]
+
+    async def ready(self) -> Self:
+        async def check() -> bool:
+            assert self.process.poll() is None, self.log
+            return not await self.problems()
+
+        await eventually(check)
+        return self
+
+    async def metric(self, name: str, **labels: str) -> float:
+        """The sum of the samples that have this name and these labels."""
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(await self._get("metrics"))
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
+
+    async def terminate(self) -> int:
+        self.process.terminate()
+        return await asyncio.to_thread(self.process.wait, PATIENCE)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    async def _get(self, path: str) -> str:
+        async with aiohttp.request("GET", f"http://127.0.0.1:{self._port}/{path}") as response:
+            return await response.text()
+
+
+class Rig:
+    """A group and topics that nothing else uses. Leaving `async with` kills its servers."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.group = uuid.uuid4().hex[:8]
+        self.input, self.output, self.failed = (f"{self.group}.{n}" for n in ("in", "out", "bad"))
+        self.servers: list[Server] = []
+
+    async def __aenter__(self) -> Self:
+        self.admin = AIOKafkaAdminClient(bootstrap_servers=self.address)
+        await self.admin.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for server in self.servers:
+            server.kill()
+        await self.admin.close()
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {
+            "kafka__bootstrap_servers": self.address,
+            "kafka__group": self.group,
+            "kafka__topics": self.input,
+            "kafka__output_topic": self.output,
+            "kafka__failed_topic": self.failed,
+        }
+
+    def serve(self, **settings: object) -> Server:
+        self.servers.append(Server(**self.settings | settings))
+        return self.servers[-1]
+
+    async def create(self, topic: str, partitions: int = 4, limit: int | None = None) -> None:
+        configs = {"max.message.bytes": str(limit)} if limit else {}
+        await self.admin.create_topics([NewTopic(topic, partitions, 1, topic_configs=configs)])
+        await eventually(lambda: self.partitions(topic))
+
+    async def partitions(self, topic: str) -> list[TopicPartition]:
+        return sorted(
+            TopicPartition(topic, partition["partition"])
+            for found in await self.admin.describe_topics()
+            for partition in found["partitions"]
+            if found["topic"] == topic
+        )
+
+    def producer(self, **options: Any) -> AIOKafkaProducer:
+        usual = {"enable_idempotence": True, "request_timeout_ms": PATIENCE * 1000}
+        return AIOKafkaProducer(bootstrap_servers=self.address, **usual | options)
+
+    async def send(
+        self, records: Iterable[tuple[bytes | None, bytes | None]], topic: str = "", **options: Any
+    ) -> None:
+        """Write keys and values to the input, or to another topic, with a producer's options."""
+        async with self.producer(max_batch_size=2**18, **options) as producer:
+            receipts = set()
+            for key, value in records:
+                receipts.add(await producer.send(topic or self.input, value, key))
+                if len(receipts) == 20_000:
+                    await asyncio.gather(*receipts)
+                    receipts.clear()
+            await asyncio.gather(*receipts)
+
+    @asynccontextmanager
+    async def reader(
+        self, topic: str, isolation: str = "read_committed"
+    ) -> AsyncIterator[AIOKafkaConsumer]:
+        """A consumer of the whole topic, from its start."""
+        partitions = await eventually(lambda: self.partitions(topic))
+        async with AIOKafkaConsumer(
+            bootstrap_servers=self.address,
+            auto_offset_reset="earliest",
+            isolation_level=isolation,
+            fetch_max_wait_ms=50,
+        ) as consumer:
+            consumer.assign(partitions)
+            yield consumer
+
+    async def ends(
+        self, topic: str, isolation: str = "read_uncommitted"
+    ) -> dict[TopicPartition, int]:
+        async with self.reader(topic, isolation) as consumer:
+            return await consumer.end_offsets(list(consumer.assignment()))
+
+    async def read(self, topic: str) -> list[ConsumerRecord]:
+        """All that the topic holds now, once any open transactions have ended."""
+        records, ends = [], await self.ends(topic)
+        async with asyncio.timeout(PATIENCE), self.reader(topic) as consumer:
+            while any([await consumer.position(at) < end for at, end in ends.items()]):
+                for fetched in (await consumer.getmany(timeout_ms=50)).values():
+                    records += fetched
+        return records
+
+    async def results(self, topic: str = "") -> list[dict[str, Any]]:
+        return [json.loads(record.value) for record in await self.read(topic or self.output)]
+
+    async def committed(self) -> int:
+        """The sum of the group's offsets."""
+        offsets = await self.admin.list_consumer_group_offsets(self.group)
+        return sum(max(place.offset, 0) for place in offsets.values())
+
+    async def members(self) -> int:
+        """How many workers the group has, or 0 while it is rebalancing."""
+        (response,) = await self.admin.describe_consumer_groups([self.group])
+        ((_, _, state, _, _, members, *_),) = response.groups
+        return len(members) if state == "Stable" else 0
+
+    async def drained(self, *topics: str, seconds: float = PATIENCE) -> None:
+        """Wait until the group has committed all that is in these topics, or in the input."""
+        total = sum([sum((await self.ends(topic)).values()) for topic in topics or [self.input]])
+
+        async def check() -> bool:
+            return await self.committed() >= total
+
+        await eventually(check, seconds)
+
+
+async def time_output(rig: Rig, count: int, seconds: float = 600) -> float:
+    """Records a second into the output, from the first that is seen there to the last."""
+    first: tuple[float, int] | None = None
+    async with asyncio.timeout(seconds), rig.reader(rig.output) as consumer:
+        while True:
+            written = sum((await consumer.end_offsets(list(consumer.assignment()))).values())
+            now = time.perf_counter()
+            if first and written >= count:
+                return (written - first[1]) / (now - first[0])
+            first = first or ((now, written) if written else None)
+            await asyncio.sleep(0.025)
+
+
+async def time_serve(address: str, texts: Sequence[str], **settings: object) -> float:
+    """Messages a second through `nivaradi serve`, behind a backlog of these texts."""
+    async with Rig(address) as rig:
+        await rig.create(rig.input)
+        await rig.send(comment(*numbered) for numbered in enumerate(texts))
+        rig.serve(**settings)
+        return await time_output(rig, len(texts))

@@ -1,0 +1,115 @@
+"""Stays in the consumer group, and streams whichever partitions the group hands out.
+
+There is one answer to every fault: drop all that is in hand, and start again from the committed
+offsets. It is the path that a crash takes too, so the two cannot differ.
+"""
+
+import asyncio
+import logging
+from collections.abc import Collection
+
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
+
+from nivaradi.bot.host import Host
+from nivaradi.models.errors import NivaradiError
+from nivaradi.plugins.kafka.cluster import FAULTS, Cluster
+from nivaradi.plugins.kafka.conversion import Converter
+from nivaradi.plugins.kafka.delivery import open_delivery
+from nivaradi.plugins.kafka.metrics import KafkaMetrics
+from nivaradi.plugins.kafka.settings import KafkaSettings
+from nivaradi.plugins.kafka.stream import Stream
+from nivaradi.plugins.kafka.tasks import race
+from nivaradi.plugins.kafka.topics import prepare_topics
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.25, 5
+
+
+class KafkaConnector:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._settings = host.settings.section(KafkaSettings)
+        self._cluster = Cluster(self._settings)
+        self._metrics = KafkaMetrics(host.metrics)
+        self._stream: Stream | None = None
+        self._waiting_for = "Connecting."
+        self._has_connected = False
+        self._retry_seconds = _FIRST_RETRY_SECONDS
+
+    @property
+    def problem(self) -> str | None:
+        return self._stream.problem if self._stream else self._waiting_for
+
+    async def run(self) -> None:
+        await race(self._keep_connected(), self._host.stopping.wait())
+
+    async def _keep_connected(self) -> None:
+        while True:
+            try:
+                await self._take_part()
+            except FAULTS as fault:
+                await self._report(fault)
+            await asyncio.sleep(self._retry_seconds)
+            self._retry_seconds = min(self._retry_seconds * 2, _LONGEST_RETRY_SECONDS)
+            self._metrics.reconnects.inc()
+
+    async def _report(self, fault: Exception) -> None:
+        try:
+            reason = await self._cluster.explain(fault)
+        except NivaradiError as refusal:
+            # Credentials that have worked may be refused only while the broker's are being changed.
+            if not self._has_connected:
+                raise
+            reason = str(refusal)
+        if reason != self._waiting_for:
+            log.error("%s Trying again until it works.", reason)
+        self._waiting_for = reason
+
+    async def _take_part(self) -> None:
+        settings, membership = self._settings, _Membership()
+        await prepare_topics(self._cluster)
+        self._has_connected = True
+        async with self._cluster.consumer(settings.group, settings.topics, membership) as consumer:
+            while True:
+                async with asyncio.timeout(settings.timeout + settings.session_timeout):
+                    await membership.assigned.wait()
+                async with membership.working:
+                    await race(self._stream_assignment(consumer), membership.revoked.wait())
+
+    async def _stream_assignment(self, consumer: AIOKafkaConsumer) -> None:
+        cluster, partitions = self._cluster, consumer.assignment()
+        self._metrics.rebalances.inc()
+        # Partitions that were added to a topic are one of the reasons for a rebalance.
+        topics = await prepare_topics(cluster)
+        converter = Converter(self._host.engine, topics)
+        async with open_delivery(
+            cluster, topics, consumer, self._settings.group, partitions
+        ) as delivery:
+            self._stream = Stream(cluster, consumer, converter, delivery, self._metrics)
+            self._waiting_for = "Rejoining the group."
+            self._retry_seconds = _FIRST_RETRY_SECONDS
+            names = ", ".join(f"{topic}:{number}" for topic, number in sorted(partitions))
+            log.info("Reading %s", names or "nothing: the group has more workers than partitions")
+            try:
+                await self._stream.run()
+            finally:
+                self._stream = None
+
+
+class _Membership(ConsumerRebalanceListener):  # type: ignore[misc]
+    """aiokafka sends no heartbeat while it waits for a listener, so this one only signals."""
+
+    def __init__(self) -> None:
+        self.assigned, self.revoked = asyncio.Event(), asyncio.Event()
+        self.working = asyncio.Lock()
+
+    def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
+        self.revoked.clear()
+        self.assigned.set()
+
+    async def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
+        self.assigned.clear()
+        self.revoked.set()
+        async with self.working:
+            pass

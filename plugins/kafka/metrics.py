@@ -1,0 +1,27 @@
+from collections import Counter
+
+from nivaradi.bot.metrics import Metrics
+
+PROCESSED, SKIPPED = "processed", "skipped"
+"""What can become of a record. Any other fate is the cause of its failure."""
+
+
+class KafkaMetrics:
+    def __init__(self, metrics: Metrics) -> None:
+        self.lag = metrics.gauge("kafka_lag", "Records not yet finished.", "topic", "partition")
+        self.write_seconds = metrics.histogram("kafka_write_seconds", "From send to receipt.")
+        self.rebalances = metrics.counter("kafka_rebalances", "Assignments of partitions.")
+        self.reconnects = metrics.counter("kafka_reconnects", "Fresh starts after a fault.")
+        self._records = metrics.counter("kafka_records", "Records finished.", "outcome")
+        self._failed = metrics.counter("kafka_failed", "Records in the failed topic.", "cause")
+        # `rate` misses the first increase of a series that was not there before.
+        for outcome in (PROCESSED, SKIPPED, "failed"):
+            self._records.labels(outcome)
+
+    def record_fates(self, fates: Counter[str]) -> None:
+        for fate, count in fates.items():
+            if fate in (PROCESSED, SKIPPED):
+                self._records.labels(fate).inc(count)
+            else:
+                self._records.labels("failed").inc(count)
+                self._failed.labels(fate).inc(count)

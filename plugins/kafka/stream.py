@@ -1,0 +1,151 @@
+"""The work on one assignment of partitions: reading ahead, writing in order, watching progress."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from time import monotonic
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+
+from nivaradi.plugins.kafka.cluster import FAULTS, Cluster, UnavailableError
+from nivaradi.plugins.kafka.conversion import Converter, Parcel
+from nivaradi.plugins.kafka.delivery import Delivery
+from nivaradi.plugins.kafka.metrics import PROCESSED, SKIPPED, KafkaMetrics
+from nivaradi.plugins.kafka.tasks import race
+
+log = logging.getLogger(__name__)
+
+POLL_RECORDS = 1_000
+# What may be read but not yet written: 16,000 short records, or fewer long ones.
+_WINDOW_BYTES, _BYTES_PER_RECORD = 16_000_000, 1_000
+_WATCH_SECONDS = 1
+_FINISHING_SECONDS = 5
+
+
+class Stream:
+    def __init__(
+        self,
+        cluster: Cluster,
+        consumer: AIOKafkaConsumer,
+        converter: Converter,
+        delivery: Delivery,
+        metrics: KafkaMetrics,
+    ) -> None:
+        self._cluster = cluster
+        self._consumer = consumer
+        self._converter = converter
+        self._delivery = delivery
+        self._metrics = metrics
+        self._written: dict[TopicPartition, int] = {}
+        self._window: deque[tuple[asyncio.Task[Parcel], int]] = deque()
+        self._bytes_held = 0
+        self._has_work, self._has_room = asyncio.Event(), asyncio.Event()
+        self._writing: asyncio.Task[None] | None = None
+        self._announced: set[str] = set()
+        self._heard_at = self._progressed_at = monotonic()
+
+    @property
+    def problem(self) -> str | None:
+        patience = self._cluster.settings.timeout
+        if not self._written and self._consumer.assignment():
+            return "Finding where the partitions were left."
+        if (silence := monotonic() - self._heard_at) > _WATCH_SECONDS + patience / 6:
+            return f"Kafka has not answered for {silence:.0f} s."
+        if (standstill := self._heard_at - self._progressed_at) > patience:
+            return f"Records are waiting, and none has been finished for {standstill:.0f} s."
+        return None
+
+    async def run(self) -> None:
+        """Stream until cancelled. What is still in the engine then is left for the next owner."""
+        async with self._cluster.deadline("give the offsets"):
+            partitions = self._consumer.assignment()
+            self._written = {source: await self._consumer.position(source) for source in partitions}
+        try:
+            await race(self._read(), self._write(), self._watch())
+        finally:
+            for filling, _ in self._window:
+                filling.cancel()
+            self._metrics.lag.clear()
+            await self._finish()
+
+    async def _read(self) -> None:
+        read = dict(self._written)
+        while True:
+            fetched = await self._consumer.getmany(timeout_ms=1000, max_records=POLL_RECORDS)
+            for source, before in read.items():
+                # The position also moves past the markers that transactions leave in a partition.
+                if (position := await self._consumer.position(source)) != before:
+                    read[source] = position
+                    records = fetched.get(source, [])
+                    filling = self._converter.fill(Parcel(source, position), records)
+                    size = sum(_BYTES_PER_RECORD + r.serialized_value_size for r in records)
+                    self._window.append((asyncio.create_task(filling), size))
+                    self._bytes_held += size
+                    self._has_work.set()
+            while self._bytes_held >= _WINDOW_BYTES:
+                self._has_room.clear()
+                await self._has_room.wait()
+            # Behind a backlog `getmany` never has to wait, and would keep the loop to itself.
+            await asyncio.sleep(0)
+
+    async def _write(self) -> None:
+        """Each write takes all that became ready during the last, so batches grow with the load."""
+        while True:
+            while not self._window:
+                self._has_work.clear()
+                await self._has_work.wait()
+            await self._window[0][0]
+            ready = []
+            while self._window and self._window[0][0].done():
+                ready.append(self._window.popleft())
+            parcels = [filling.result() for filling, _ in ready]
+            self._writing = asyncio.create_task(self._deliver(parcels))
+            await asyncio.shield(self._writing)
+            self._bytes_held -= sum(size for _, size in ready)
+            self._has_room.set()
+
+    async def _deliver(self, parcels: Sequence[Parcel]) -> None:
+        with self._metrics.write_seconds.time():
+            async with self._cluster.deadline("acknowledge the output"):
+                await self._delivery.write(parcels)
+        self._progressed_at = monotonic()
+        for parcel in parcels:
+            self._written[parcel.source] = parcel.next_offset
+            self._metrics.record_fates(parcel.fates)
+            for cause in parcel.fates.keys() - {PROCESSED, SKIPPED}:
+                self._announce_failure(cause)
+
+    def _announce_failure(self, cause: str) -> None:
+        """Once for each cause: a topic of the wrong format would otherwise flood the log."""
+        if cause not in self._announced:
+            self._announced.add(cause)
+            topic = self._cluster.settings.failed_topic
+            log.warning("A record went to %s. Its headers say why", topic, extra={"cause": cause})
+
+    async def _watch(self) -> None:
+        # A worker that was given no partition must still find out if the broker goes away.
+        watched = list(self._written) or [TopicPartition(self._cluster.settings.topics[0], 0)]
+        while True:
+            async with self._cluster.deadline("answer"):
+                await self._delivery.commit()
+                ends = await self._consumer.end_offsets(watched)
+            self._heard_at = monotonic()
+            lags = {source: max(ends[source] - at, 0) for source, at in self._written.items()}
+            for source, lag in lags.items():
+                self._metrics.lag.labels(*source).set(lag)
+            if not any(lags.values()):
+                self._progressed_at = self._heard_at
+            elif not self._bytes_held and (problem := self.problem):
+                # With nothing in hand, it is the consumer that is stuck and not the engine.
+                raise UnavailableError(problem)
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    async def _finish(self) -> None:
+        """Commit what was sent, so that a rebalance or a shutdown repeats nothing."""
+        with suppress(*FAULTS):
+            async with asyncio.timeout(_FINISHING_SECONDS):
+                if self._writing:
+                    await self._writing
+                await self._delivery.commit()

@@ -1,0 +1,95 @@
+"""The topics: whether they exist, how large a record each takes, and where a record belongs."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from aiokafka import ConsumerRecord
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
+from aiokafka.partitioner import murmur2
+
+from nivaradi.plugins.kafka.cluster import Cluster, UnavailableError
+from nivaradi.plugins.kafka.settings import KafkaSettings
+
+log = logging.getLogger(__name__)
+
+_LIMIT = "max.message.bytes"
+_BROKERS_CHOICE = -1
+# A failed record is the original with a few more headers, and must fit where the original did.
+_ROOM_FOR_CAUSE = 4096
+
+
+@dataclass(frozen=True)
+class Topics:
+    partitions: dict[str, int]
+    limits: dict[str, int]
+    """The bytes that a batch of records may take up."""
+
+    def place(self, record: ConsumerRecord, destination: str) -> int:
+        """The partition of `destination` for what is made of this record."""
+        count = self.partitions[destination]
+        # With equal counts, whatever partitioner wrote the input holds for the output as well.
+        if record.key is None or count == self.partitions.get(record.topic):
+            return int(record.partition % count)
+        return int(murmur2(record.key) & 0x7FFFFFFF) % count
+
+
+async def prepare_topics(cluster: Cluster) -> Topics:
+    """Create what is missing, but never an input that the user named: that may be a misprint."""
+    settings = cluster.settings
+    async with cluster.deadline("describe the topics"), cluster.admin() as admin:
+        partitions = await _count_partitions(admin)
+        for name in settings.topics:
+            if name not in partitions and name not in KafkaSettings().topics:
+                raise UnavailableError(_explain_missing(name, list(partitions)))
+        for name in [*settings.topics, *settings.destinations]:
+            if name not in partitions:
+                await _create(admin, name, settings, partitions)
+            while name not in partitions:
+                # The brokers hear of a new topic a moment after the controller has made it.
+                await asyncio.sleep(0.05)
+                partitions = await _count_partitions(admin)
+        limits = await _read_limits(admin, settings.destinations)
+    assumed = dict.fromkeys(settings.destinations, cluster.assumed_limit)
+    return Topics(partitions, assumed | limits)
+
+
+def _explain_missing(name: str, known: list[str]) -> str:
+    guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, n=1))
+    return f"The topic {name} (kafka.topics) does not exist, or this user may not see it.{guess}"
+
+
+async def _count_partitions(admin: AIOKafkaAdminClient) -> dict[str, int]:
+    # To ask for topics by name would make most brokers create them.
+    return {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics()}
+
+
+async def _read_limits(admin: AIOKafkaAdminClient, names: list[str]) -> dict[str, int]:
+    """Those that this user is allowed to read."""
+    wanted = [ConfigResource(ConfigResourceType.TOPIC, name, {_LIMIT: None}) for name in names]
+    return {
+        name: int(value)
+        for response in await admin.describe_configs(wanted)
+        for *_, name, entries in response.resources
+        for _, value, *_ in entries
+    }
+
+
+async def _create(
+    admin: AIOKafkaAdminClient, name: str, settings: KafkaSettings, partitions: dict[str, int]
+) -> None:
+    """A destination is made after the pattern of the inputs."""
+    inputs = [topic for topic in settings.topics if topic in partitions]
+    count = max((partitions[topic] for topic in inputs), default=_BROKERS_CHOICE)
+    configs = {}
+    if name == settings.failed_topic and (limits := await _read_limits(admin, inputs)):
+        configs[_LIMIT] = str(min(max(limits.values()) + _ROOM_FOR_CAUSE, 2**31 - 1))
+    response = await admin.create_topics([NewTopic(name, count, _BROKERS_CHOICE, {}, configs)])
+    ((_, code, words),) = response.topic_errors
+    if for_code(code) is NoError:
+        log.info("Created the topic %s, which did not exist", name)
+    elif for_code(code) is not TopicAlreadyExistsError:
+        raise UnavailableError(f"The topic {name} does not exist and cannot be created: {words}")
