@@ -16,7 +16,7 @@ def build_app() -> typer.Typer:
     train = _group("Build a model from your own data. Serve it with --model.")
     evaluate = _group("Score the shipped models, or your own, on a labelled file.")
     for name, summary in text.SUMMARIES.items():
-        app.command(name, help=summary, rich_help_panel="Text")(text.process_text)
+        app.command(name, help=summary)(text.process_text)
     app.command()(serve.serve)
     app.command("plugins")(plugins.list_plugins)
     app.add_typer(train, name="train")
@@ -37,7 +37,12 @@ def main() -> None:
 
 
 def _group(summary: str) -> typer.Typer:
-    # Typer's own tracebacks show local variables, which may hold tokens and messages.
     return typer.Typer(
-        help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+        help=summary,
+        no_args_is_help=True,
+        add_completion=False,
+        # Typer's own tracebacks show local variables, which may hold tokens and messages.
+        pretty_exceptions_enable=False,
+        # Boxed help takes twice as long to appear.
+        rich_markup_mode=None,
     )
