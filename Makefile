@@ -20,7 +20,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 kafka:
-	@$(PYTHON) ops/kafka/broker.py --port $(or $(PORT),9092)
+	@$(PYTHON) ops/kafka/broker.py --port $(or $(KAFKA_PORT),9092)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

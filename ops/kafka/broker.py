@@ -123,7 +123,7 @@ def _claim_ports(wanted: Sequence[int]) -> list[int]:
     try:
         sockets = [socket.create_server(("127.0.0.1", port)) for port in wanted]
     except OSError:
-        raise BrokerError(f"Port {wanted[0]} is taken. Try: make kafka PORT=9192") from None
+        raise BrokerError(f"Port {wanted[0]} is taken. Try: make kafka KAFKA_PORT=9192") from None
     ports = [held.getsockname()[1] for held in sockets]
     for held in sockets:
         held.close()
