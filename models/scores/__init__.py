@@ -1,0 +1,1 @@
+"""Measures that compare a system's output with references."""

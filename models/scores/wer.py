@@ -1,0 +1,23 @@
+"""Word error rate, blind to punctuation, emoji and case."""
+
+from collections.abc import Sequence
+
+import jiwer
+import regex
+
+# A joiner is spelling inside a Sinhala word, and nothing between two emoji.
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200D]*")
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def plain(texts: Sequence[str]) -> list[str]:
+    """Each text as its lower-case words, parted by single spaces."""
+    return [" ".join(words_of(text)) for text in texts]
+
+
+def word_error_rate(references: Sequence[str], outputs: Sequence[str]) -> float:
+    """Words substituted, dropped or added, for each hundred words of the references."""
+    return 100 * float(jiwer.wer(plain(references), plain(outputs)))
