@@ -11,11 +11,15 @@ class _Category(NamedTuple):
 
 
 _GRAMMAR = _Category("GRAMMAR", "Grammar", "grammar")
+_STYLE = _Category("STYLE", "Style", "register")
 _SINGLISH = _Category("SINGLISH", "Singlish", "locale-violation")
 _CATEGORIES = {
     "spelling": _Category("TYPOS", "Spelling", "misspelling"),
     "punctuation": _Category("PUNCTUATION", "Punctuation", "typographical"),
     "capitalization": _Category("CASING", "Capitalization", "typographical"),
+    "shorthand": _STYLE,
+    "stretch": _STYLE,
+    "unicode": _Category("TYPOGRAPHY", "Typography", "characters"),
     "transliteration": _SINGLISH,
     "translation": _SINGLISH,
 }

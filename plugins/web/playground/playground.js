@@ -15,8 +15,6 @@ const visible = (text) => text.trim() || (text ? "␣" : "∅");
 let pieces = [];
 // Readings that the user picked, kept while they go on typing.
 const picked = new Map();
-// Left to the server's settings until the user touches the box.
-let keepEnglish;
 let busy = false;
 let outdated = false;
 let examplesShown = 0;
@@ -59,7 +57,7 @@ async function process(text) {
     response = await fetch("v1/process", {
       method: "POST",
       headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
-      body: JSON.stringify({ text, command, keep_english: keepEnglish }),
+      body: JSON.stringify({ text, command, keep_english: $("keep-english").checked }),
     });
     answer = await response.json();
   } catch {
@@ -198,7 +196,6 @@ async function copy() {
 }
 
 $("text").oninput = $("options").onchange = refresh;
-$("keep-english").onchange = (event) => (keepEnglish = event.target.checked);
 $("copy").onclick = copy;
 $("result").onkeydown = (event) => moveFocus(event, "ArrowLeft", "ArrowRight");
 $("choices").onkeydown = (event) => moveFocus(event, "ArrowUp", "ArrowDown");
@@ -214,5 +211,4 @@ $("sign-in").onsubmit = (event) => {
   refresh();
 };
 // A browser may have restored the form.
-if ($("keep-english").checked) keepEnglish = true;
 refresh();

@@ -1,0 +1,30 @@
+"""What someone would write in the web server's place: the library behind FastAPI."""
+
+import os
+
+import msgspec
+from fastapi import FastAPI, Response
+from pydantic import BaseModel
+
+from nivaradi.bot import Pipeline
+
+app = FastAPI()
+pipeline = Pipeline()
+pipeline.warm_up()
+
+
+class Body(BaseModel):
+    text: str = ""
+    texts: list[str] | None = None
+
+
+# On the event loop and with our own encoder, which is FastAPI at its fastest.
+@app.post("/v1/process")
+async def process(body: Body) -> Response:
+    results = pipeline.process_many(body.texts or [body.text])
+    return Response(msgspec.json.encode(results), media_type="application/json")
+
+
+@app.get("/pid")
+async def pid() -> int:
+    return os.getpid()
