@@ -1,6 +1,6 @@
 """A monotone beam search over a lattice, under an n-gram model. `tuner` finds its weights."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
 from operator import itemgetter, mul
@@ -19,7 +19,7 @@ class Arc:
     """
 
     text: str  # what to write; the search does not look at it
-    words: tuple[str, ...]  # what the language model sees: any number of words
+    words: tuple[Any, ...]  # what the language model sees: any number of words
     score: float  # `weigh(features, weights)`; higher is better
     features: tuple[float, ...] = ()  # only the tuner needs them
     span: int = 1
@@ -47,6 +47,7 @@ class Decoder:
     language_model: kenlm.Model
     beam: int = 6
     margin: float = 4.0
+    new_state: Callable[[], Any] = kenlm.State  # a model that stands in for KenLM's has its own
 
     def best(self, lattice: Lattice) -> list[Arc]:
         return _path(max(self._search(lattice, recombine=True), key=_score))
@@ -58,7 +59,7 @@ class Decoder:
 
     def _search(self, lattice: Lattice, *, recombine: bool) -> list[_Hypothesis]:
         # This loop is the product's hottest, hence the tuples and local names.
-        advance, new_state = self.language_model.BaseScore, kenlm.State
+        advance, new_state = self.language_model.BaseScore, self.new_state
         beam, margin = self.beam, self.margin
         start = new_state()
         self.language_model.BeginSentenceWrite(start)

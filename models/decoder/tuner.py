@@ -45,7 +45,7 @@ def tune(
                 key = tuple(np.round([score - features @ weights, *features], 4))
                 if key not in pool:
                     pool[key] = measure(index, path)
-        weights = _descend(pools, start, loss, caution)
+        weights = descend(pools, start, loss, caution)
     return list(weights)
 
 
@@ -57,7 +57,7 @@ def reweigh(lattice: Lattice, change: Sequence[float]) -> Lattice:
     ]
 
 
-def _descend(
+def descend(
     pools: list[dict[tuple[float, ...], Sequence[float]]], start: Floats, loss: Loss, caution: float
 ) -> list[float]:
     """Move one weight at a time for as long as the loss falls."""
