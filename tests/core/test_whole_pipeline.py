@@ -9,7 +9,12 @@ from hypothesis import strategies as st
 from nivaradi.bot.settings import Command
 from nivaradi.processors.edits import apply_edits
 
-WORDS = ["mama", "gedara", "yanawa", "mn", "krnna", "eka", "ekak", "ta", "one", "me", "price", "teacherla", "vry", "gd", "4to", "2mrw", "sooooo", "he", "go", "a", "an", "the", "recieved", "apple", "is", "are", "i", "I", "don't", "Nimal", "idiot", "naan", "varen", "මම", "ප්\u200dරශ්නය", "කො", "්", "நான்", "İß", "ａ", ".", ",", "?", "'", '"', "\x00", "\u200f", "\u200d", "\u200b"]
+WORDS = [
+    *("mama", "gedara", "yanawa", "mn", "krnna", "eka", "ekak", "ta", "one", "me", "teacherla"),
+    *("price", "vry", "gd", "4to", "2mrw", "sooooo", "he", "go", "a", "an", "the", "recieved"),
+    *("apple", "is", "are", "i", "I", "don't", "Nimal", "idiot", "naan", "varen", "நான்", "İß"),
+    *("මම", "ප්‍රශ්නය", "ක\u0dd9\u0dcf", *"\u0dcaａ.,?'\"\0\u200f\u200d\u200b"),
+]
 SPANS = ["https://a.lk/teh", "notes.pdf", "@teh_mn", "#gd", "<@&42>", "`he go`", "👩🏽‍💻", "10mb"]
 
 pieces = st.tuples(st.sampled_from(WORDS), st.sampled_from([" ", " ", " ", "", "  ", "\n"]))
