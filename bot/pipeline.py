@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from nivaradi.bot.hooks import Stage
 from nivaradi.bot.registry import registry
 from nivaradi.bot.resources import Resources
-from nivaradi.models.errors import NivaradiError
+from nivaradi.models.errors import ModelError, NivaradiError
 from nivaradi.processors import (
     MAX_MESSAGE_LENGTH,
     Cause,
@@ -145,7 +145,7 @@ def _findings(
     """Halve a batch that fails until the message to blame stands alone."""
     try:
         return list(zip(drafts, processor.process(drafts), strict=True))
-    except NivaradiError:
+    except ModelError:
         raise
     except Exception as error:
         if len(drafts) == 1:
@@ -156,7 +156,8 @@ def _findings(
 
 
 def _record_failure(draft: Draft, stage: Stage, error: Exception) -> None:
-    # The exception's own words may quote a message, so only its type is passed on.
-    reason = f"the stage {stage.name} failed with {type(error).__name__}"
+    # Any other exception's words may quote a message, so only its type is passed on.
+    cause = error if isinstance(error, NivaradiError) else type(error).__name__
+    reason = f"the stage {stage.name} failed: {cause}"
     draft.errors.append(Failure(Cause.STAGE_FAILED, reason, stage.name))
     log.error("A message went on without one stage: %s", reason, exc_info=error)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from nivaradi.bot.registry import registry
-from nivaradi.models.errors import NivaradiError
+from nivaradi.models.errors import ModelError
 from nivaradi.models.folder import read_manifest
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ class Resources:
         for folder in settings.pipeline.models:
             name = read_manifest(folder).kind
             if not (kind := registry().model_kinds.get(name)):
-                raise NivaradiError(
+                raise ModelError(
                     f"{folder} holds a {name} model, which no installed plugin can serve."
                     + registry().explain_broken()
                 )
@@ -34,5 +34,5 @@ class Resources:
                     self._models[role] = kind.load(kind.bundled)
                     break
             else:
-                raise NivaradiError(f"There is no {role} model.{registry().explain_broken()}")
+                raise ModelError(f"There is no {role} model.{registry().explain_broken()}")
         return self._models[role]

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from nivaradi.models.errors import NivaradiError
+from nivaradi.models.errors import ModelError, NivaradiError
 
 BUNDLED = Path(__file__).parent / "bundled"
 MANIFEST = "manifest.json"
@@ -38,26 +38,26 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
     except OSError as error:
-        raise NivaradiError(f"{folder} is not a model: {MANIFEST}: {error.strerror}") from error
+        raise ModelError(f"{folder} is not a model: {MANIFEST}: {error.strerror}") from error
     except msgspec.DecodeError as error:
-        raise NivaradiError(f"The model in {folder} is damaged: {MANIFEST}: {error}") from error
+        raise ModelError(f"The model in {folder} is damaged: {MANIFEST}: {error}") from error
 
 
 def verify(folder: Path, kind: str, format_version: int) -> Manifest:
     """Return the manifest of a folder that is whole, and of a kind and format that we can read."""
     manifest = read_manifest(folder)
     if manifest.kind != kind:
-        raise NivaradiError(f"{folder} holds a {manifest.kind} model, not a {kind} model.")
+        raise ModelError(f"{folder} holds a {manifest.kind} model, not a {kind} model.")
     if manifest.format_version > format_version:
-        raise NivaradiError(
+        raise ModelError(
             f"The model in {folder} has format {manifest.format_version}, and this release reads "
             f"up to {format_version}. Upgrade Nivaradi."
         )
     for name, checksum in manifest.checksums.items():
         if not (folder / name).is_file():
-            raise NivaradiError(f"The model in {folder} is damaged: {name} is missing.")
+            raise ModelError(f"The model in {folder} is damaged: {name} is missing.")
         if _checksum(folder / name) != checksum:
-            raise NivaradiError(f"The model in {folder} is damaged: {name} has been changed.")
+            raise ModelError(f"The model in {folder} is damaged: {name} has been changed.")
     return manifest
 
 
