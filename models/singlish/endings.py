@@ -1,0 +1,60 @@
+"""Which Sinhala words are written as part of the word before them."""
+
+import re
+
+from nivaradi.models.singlish.script import is_sinhala
+from nivaradi.models.singlish.symbols import NUMBER
+
+_AFTER = "(?:ත්|ම|ද|යි|නේ|වත්)?"
+_CASE = f"(?:ට|ගේ|ගෙ|ගෙන්|ක්|කට|කින්|කුත්|ව|ලා(?:ට|ගේ|ව)?|වල(?:ට|ින්|දී)?){_AFTER}|ත්|ම|යි"
+_DETACHED = re.compile(_CASE)
+_CLITIC = re.compile(f"{_CASE}|ද|නේ|කෝ|ලු|වත්|දී|කොට|කම.*|ග(?:න්න|ත්ත|නි|ෙන).*")
+
+TYPED_ENDINGS = frozenset(
+    [
+        "ta",
+        "t",
+        "tath",
+        "tama",
+        "wata",
+        "yata",
+        "yatath",
+        "kata",
+        "ge",
+        "geh",
+        "gen",
+        "geth",
+        "nge",
+        "wa",
+        "va",
+        "ma",
+        "la",
+        "lata",
+        "lage",
+        "k",
+        "th",
+        "yi",
+        "i",
+        "di",
+    ]
+)
+"""What a detached ending looks like as typed: `amma ta`, `police yata`."""
+
+
+def takes_ending(word: str, following: str) -> bool:
+    """Whether `following` joins `word`, even when a space was typed between them."""
+    is_house = following == "ගේ" and word.endswith("ේ")
+    return bool(_DETACHED.fullmatch(following)) and _can_inflect(word) and not is_house
+
+
+def join(parts: list[str]) -> str:
+    """Write out the parts of one typed word. Only words that were run together are parted."""
+    text = parts[0]
+    for part in parts[1:]:
+        bound = text[-1].isdigit() or (is_sinhala(text[-1]) and _CLITIC.fullmatch(part))
+        text += part if bound else f" {part}"
+    return text
+
+
+def _can_inflect(word: str) -> bool:
+    return is_sinhala(word[-1:]) or word[-1:].isdigit() or word.endswith(NUMBER)

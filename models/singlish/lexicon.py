@@ -1,0 +1,90 @@
+"""The Sinhala vocabulary, as a trie of syllables that many words can walk at once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nivaradi.models.singlish.script import syllables
+
+Ints = NDArray[np.int64]
+Costs = NDArray[np.uint8]
+
+SCALE = 20
+"""A cost is -log10 of a probability, times this. Whole numbers make a batch repeat exactly."""
+NEVER = 255
+EDGE = 0
+"""The syllable that stands before the start and after the end of a word."""
+
+
+def to_costs(probabilities: NDArray[np.float64]) -> Costs:
+    logs = np.log10(np.maximum(probabilities, 1e-99))
+    return np.clip(np.rint(-SCALE * logs), 0, NEVER).astype(np.uint8)
+
+
+@dataclass
+class Lexicon:
+    """Node 0 is the root. Nodes are in order of their keys, which is breadth first."""
+
+    inventory: NDArray[np.str_]  # (syllables,)
+    keys: NDArray[np.uint32]  # (nodes,) parent * syllables + the syllable that leads here
+    prefix_cost: Costs  # (nodes,) of all words that start this way
+    word_cost: Costs  # (nodes,) of the word that ends here
+    pair_cost: Costs  # (syllables, syllables) of one after another, among distinct words
+
+    @classmethod
+    def build(cls, probability: Mapping[str, float]) -> "Lexicon":
+        spelt = [syllables(word) for word in probability]
+        inventory = ["", *sorted({syllable for word in spelt for syllable in word})]
+        ids, size = {syllable: index for index, syllable in enumerate(inventory)}, len(inventory)
+        # All words end to end, each followed by EDGE.
+        text = np.array([EDGE, *(ids[syllable] for word in spelt for syllable in (*word, ""))])
+        places, mass = np.flatnonzero(text == EDGE)[:-1] + 1, np.array([*probability.values()])
+        nodes = np.zeros(len(places), np.int64)
+        keys, prefixes, words = [np.array([0])], [np.array([1.0])], [np.array([0.0])]
+        while len(places):
+            level, inverse = np.unique(nodes * size + text[places], return_inverse=True)
+            nodes, goes_on = inverse + sum(map(len, keys)), text[places + 1] != EDGE
+            keys.append(level)
+            prefixes.append(np.bincount(inverse, mass))
+            words.append(np.bincount(inverse, mass * ~goes_on))
+            places, nodes, mass = places[goes_on] + 1, nodes[goes_on], mass[goes_on]
+
+        pairs = np.bincount(text[:-1] * size + text[1:], minlength=size**2).reshape(size, size)
+        variety, overall = (pairs > 0).sum(1, keepdims=True), pairs.sum(0) / pairs.sum()
+        smoothed = (pairs + variety * overall) / (pairs.sum(1, keepdims=True) + variety)
+        return cls(
+            np.array(inventory),
+            np.concatenate(keys).astype(np.uint32),
+            to_costs(np.concatenate(prefixes)),
+            to_costs(np.concatenate(words)),
+            to_costs(smoothed),
+        )
+
+    @cached_property
+    def _branches(self) -> NDArray[np.uint64]:
+        """A bit for each syllable that may lead on from a node, which spares most look-ups."""
+        parents, last = np.divmod(self.keys[1:], len(self.inventory))
+        branches = np.zeros(len(self.keys), np.uint64)
+        np.bitwise_or.at(branches, parents, np.uint64(1) << (last & 63).astype(np.uint64))
+        return branches
+
+    def children(self, nodes: Ints, following: Ints) -> Ints:
+        """Where each syllable leads from each node, or 0."""
+        bits = self._branches[nodes] >> (following & 63).view(np.uint64)
+        likely = np.flatnonzero((bits & 1).astype(bool))
+        wanted = (nodes[likely] * len(self.inventory) + following[likely]).astype(np.uint32)
+        found = np.minimum(self.keys.searchsorted(wanted), len(self.keys) - 1)
+        children = np.zeros(len(nodes), np.int64)
+        children[likely] = found * (self.keys[found] == wanted)
+        return children
+
+    def probabilities(self) -> dict[str, float]:
+        """What `build` was given, to the nearest cost."""
+        inventory, spelt = self.inventory.tolist(), [""]
+        for key in self.keys[1:].tolist():
+            spelt.append(spelt[key // len(inventory)] + inventory[key % len(inventory)])
+        costs = zip(spelt, self.word_cost.tolist(), strict=True)
+        return {word: 10 ** (-cost / SCALE) for word, cost in costs if cost != NEVER}

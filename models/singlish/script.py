@@ -1,0 +1,31 @@
+"""Sinhala script: its syllables, and what makes a word well formed."""
+
+import re
+
+HAL = "\u0dca"
+"""The sign that takes a consonant's vowel away."""
+JOINER = "\u200d"
+
+_VOWEL = "[අ-ඖ]"
+_CONSONANT = "[ක-ෆ]"
+_VOWEL_SIGN = "[\u0dcf-\u0ddf\u0df2]"
+
+# A doubled consonant belongs to one syllable, since people often type it once.
+_SYLLABLE = re.compile(
+    rf"(?:({_CONSONANT}){HAL}\1|ද්ධ|ච්ඡ|{_CONSONANT})(?:{_VOWEL_SIGN}|{HAL}{JOINER}?)?|."
+)
+_WELL_FORMED = re.compile(
+    rf"(?:{_CONSONANT}{HAL}(?:{JOINER}(?=[යර]))?|(?:{_VOWEL}|{_CONSONANT}{_VOWEL_SIGN}?)[ංඃ]?)+"
+)
+
+
+def is_sinhala(word: str) -> bool:
+    return "\u0d80" <= word[:1] <= "\u0dff"
+
+
+def is_well_formed(word: str) -> bool:
+    return _WELL_FORMED.fullmatch(word) is not None
+
+
+def syllables(word: str) -> list[str]:
+    return [match[0] for match in _SYLLABLE.finditer(word)]

@@ -1,0 +1,182 @@
+"""Finds the Sinhala words that typed letters could spell, for a whole batch in one beam search.
+
+A hypothesis reads a few letters as one syllable at each step. It follows the lexicon while it
+can. Where the lexicon has no such word it leaves, at a price, and spells on by syllable pairs.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nivaradi.models.singlish.lexicon import EDGE, NEVER, SCALE, Costs, Ints, Lexicon
+
+MAX_CHUNK = 6
+FIRST, MIDDLE, LAST = range(3)
+"""Where a syllable stands in its word. The only syllable of a word is its last."""
+
+STYLES = ("careful", "hasty", "terse")
+"""Typists who write their vowels, who drop `a` (`krnna`), and who drop any (`gdr`)."""
+
+_LEAVING_COST = 2 * SCALE
+# Columns of a hypothesis. Its node is 0 once it has left the lexicon.
+_WORD, _END, _NODE, _SYLLABLE, _SPELLING, _PRIOR, _PARENT = range(7)
+_FAR = 2**12
+# A spelling cost is four 16-bit numbers, added as one: that of any typist, then each style's.
+_ANY_STYLE = 0xFFFF
+
+
+class Beam(NamedTuple):
+    """How many hypotheses go on from each letter, and how far behind the best they may be."""
+
+    known: int
+    unknown: int
+    margin: float
+
+
+class Candidate(NamedTuple):
+    text: str
+    spelling: float  # log10 P(typed | text)
+    prior: float | None  # log10 P(text), for a word of the lexicon
+    shifts: Sequence[float] = (0.0,) * len(STYLES)  # what each style adds to `spelling`
+
+
+def chunk_key(chunk: str, place: int) -> int:
+    return sum((ord(letter) & 31) << 5 * index for index, letter in enumerate(chunk)) * 4 + place
+
+
+@dataclass
+class Channel:
+    """How syllables are typed: for each chunk of letters and its place, what it may stand for."""
+
+    keys: Ints  # (chunks,) sorted `chunk_key`s
+    starts: Ints  # (chunks + 1,) where each one's options start
+    syllable: NDArray[np.uint16]  # (options,)
+    cost: Costs  # (options, 1 + styles) of the chunk, given the syllable
+
+
+def search(
+    words: Sequence[str], lexicon: Lexicon, channel: Channel, beam: Beam
+) -> list[list[Candidate]]:
+    """The candidates for each word of the letters a to z, likeliest first."""
+    if not words:
+        return []
+    lengths = np.array([len(word) for word in words])
+    offsets = np.cumsum(lengths + 1) - lengths - 1
+    options = _Options(words, channel)
+    margin = int(beam.margin * SCALE)
+    # The best cost so far at each place in each word, inside the lexicon and outside it.
+    lowest = np.full(2 * (offsets[-1] + lengths[-1] + 1), _FAR)
+    waiting = np.zeros((7, len(words)), np.int64)
+    waiting[_WORD], waiting[_PARENT] = np.arange(len(words)), -1
+    history, finished, steps = [], [], 0
+    for position in range(lengths.max() + 1):
+        due = waiting[_END] == position
+        now, waiting = waiting[:, due], waiting[:, ~due]
+        ends = lengths[now[_WORD]] == position
+        if ends.any():
+            finished.append(now[:, ends])
+            now = now[:, ~ends]
+        now = _prune(now, beam, outside=(now[_NODE] == 0) & (position > 0))
+        history.append(now[[_SYLLABLE, _PARENT]])
+
+        parents, chosen = _ranges(*options.at(offsets[now[_WORD]] + position))
+        syllable, node = options.syllable[chosen], now[_NODE]
+        child = lexicon.children(np.where(node | (position == 0), node, -1)[parents], syllable)
+        outside = child == 0
+        leaving = now[_PRIOR] + _LEAVING_COST * ((node > 0) | (position == 0))
+        pair = (now[_SYLLABLE] * len(lexicon.inventory))[parents] + syllable
+        spelt_on = leaving[parents] + lexicon.pair_cost.take(pair)
+        prior = np.where(outside, spelt_on, lexicon.prefix_cost[child])
+        spelling = now[_SPELLING][parents] + options.cost[chosen]
+        cost, place = prior + (spelling & _ANY_STYLE), options.end[chosen] * 2 + outside
+        np.minimum.at(lowest, place, cost)
+        kept = np.flatnonzero(cost <= lowest[place] + np.where(outside, margin // 2, margin))
+        word = now[_WORD][parents[kept]]
+        end = (place[kept] >> 1) - offsets[word]
+        grown = [word, end, child[kept], syllable[kept], spelling[kept], prior[kept]]
+        waiting = np.concatenate([waiting, np.array([*grown, parents[kept] + steps])], axis=1)
+        steps += now.shape[1]
+
+    found: list[list[Candidate]] = [[] for _ in words]
+    if finished:
+        _collect(np.hstack(finished), np.hstack(history), lexicon, beam, found)
+    return found
+
+
+class _Options:
+    """Every way to read a syllable, at every letter of the words laid end to end."""
+
+    def __init__(self, words: Sequence[str], channel: Channel) -> None:
+        text = " ".join(words) + " " * (MAX_CHUNK + 1)
+        letters = np.frombuffer(text.encode(), np.uint8).astype(np.int64) & 31
+        ahead = np.arange(len(letters) - MAX_CHUNK)[:, None] + np.arange(MAX_CHUNK)
+        window, following = letters[ahead], letters[ahead + 1]  # (letters, chunk lengths)
+        first = letters[ahead[:, :1] - 1] == 0
+        place = np.where(following == 0, LAST, np.where(first, FIRST, MIDDLE))
+        keys = np.cumsum(window << 5 * np.arange(MAX_CHUNK), axis=1) * 4 + place
+        rows = np.minimum(channel.keys.searchsorted(keys), len(channel.keys) - 1)
+        usable = (channel.keys[rows] == keys) & (window > 0) & ~_INSEPARABLE[window, following]
+        counts = (channel.starts[rows + 1] - channel.starts[rows]) * usable
+        chunks, chosen = _ranges(channel.starts[rows].ravel(), counts.ravel())
+        self.syllable = channel.syllable[chosen].astype(np.int64)
+        self.cost = channel.cost.take(chosen, axis=0).astype("<u2").view("<i8").ravel()
+        self.end = ahead.ravel()[chunks] + 1
+        self._counts = counts.sum(axis=1)
+        self._starts = np.cumsum(self._counts) - self._counts
+
+    def at(self, letters: Ints) -> tuple[Ints, Ints]:
+        return self._starts[letters], self._counts[letters]
+
+
+_CONSONANT_AND_VOWEL = re.compile("[^aeiou][aeo]")
+_INSEPARABLE = np.array(
+    [
+        [bool(_CONSONANT_AND_VOWEL.match(chr(96 + a) + chr(96 + b))) for b in range(32)]
+        for a in range(32)
+    ]
+)
+"""Pairs of letters that no syllable ends between. An i or u can be a syllable: `tmi`, `pu`."""
+
+
+def _ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Spell out the ranges: for each member, the range that it is from and its value."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
+
+
+def _prune(hypotheses: Ints, beam: Beam, outside: NDArray[np.bool_]) -> Ints:
+    """Each word's best, in order, with one beam for the lexicon and another for outside it."""
+    group = hypotheses[_WORD] * 2 + outside
+    cost = (hypotheses[_SPELLING] & _ANY_STYLE) + hypotheses[_PRIOR]
+    order = np.argsort(group * _FAR + cost, kind="stable")
+    group, cost, outside = group[order], cost[order], outside[order]
+    best = group.searchsorted(group)
+    close = cost <= cost[best] + beam.margin * SCALE
+    within = np.arange(len(order)) - best < np.where(outside, beam.unknown, beam.known)
+    return hypotheses[:, order[close & within]]
+
+
+def _collect(
+    finished: Ints, history: Ints, lexicon: Lexicon, beam: Beam, found: list[list[Candidate]]
+) -> None:
+    word_cost = lexicon.word_cost[finished[_NODE]]
+    ending = lexicon.pair_cost[finished[_SYLLABLE], EDGE] + _LEAVING_COST * (finished[_NODE] > 0)
+    finished[_PRIOR] = np.where(word_cost == NEVER, finished[_PRIOR] + ending, word_cost)
+    finished[_NODE] *= word_cost != NEVER
+    finished = _prune(finished, beam, outside=finished[_NODE] == 0)
+
+    inventory = lexicon.inventory.astype(object)
+    texts, parents = inventory[finished[_SYLLABLE]], finished[_PARENT].copy()
+    while len(live := np.flatnonzero(parents >= 0)):
+        syllable, parents[live] = history[:, parents[live]]
+        texts[live] = inventory[syllable] + texts[live]
+    spelling = finished[_SPELLING].astype("<i8").view("<u2").reshape(-1, 4) / -SCALE
+    prior = np.where(finished[_NODE], finished[_PRIOR] / -SCALE, None)  # type: ignore[call-overload]
+    columns = (spelling[:, 0], prior, spelling[:, 1:] - spelling[:, :1])
+    candidates = map(Candidate, texts, *(column.tolist() for column in columns))
+    for word, candidate in zip(finished[_WORD].tolist(), candidates, strict=True):
+        found[word].append(candidate)

@@ -1,0 +1,20 @@
+"""What the converter and its language model see in place of things that are not words."""
+
+from nivaradi.models.singlish.script import is_sinhala
+
+STOP = "."
+"""Ends a sentence: a full stop, a question mark, an emoji, a line break."""
+COMMA = ","
+NUMBER = "<number>"
+LATIN = "<latin>"
+"""A link, a mention, or a word in Latin letters that is too rare to have counts of its own."""
+ASIDE = "-"
+"""Punctuation that parts words, and tells the language model nothing."""
+MARKS = frozenset({STOP, COMMA, ASIDE, NUMBER, LATIN})
+
+
+def stand_in(word: str) -> str:
+    """The class of a word too rare for counts of its own. Sinhala's grammar is in its endings."""
+    if is_sinhala(word):
+        return f"<{word[-2:]}>"
+    return NUMBER if word.isdigit() else LATIN

@@ -1,0 +1,93 @@
+"""What training learns, in a form that can be added to, and how it becomes a model's files."""
+
+import json
+import lzma
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from marisa_trie import RecordTrie, Trie
+
+from nivaradi.models.ngram import trie
+from nivaradi.models.ngram.backoff import BackoffModel
+from nivaradi.models.ngram.kneser_ney import estimate
+from nivaradi.models.singlish import model as files
+from nivaradi.models.singlish.glossary import Glossary, write_glossary
+from nivaradi.models.singlish.lexicon import SCALE, Lexicon, to_costs
+from nivaradi.models.singlish.model import Model, save_arrays
+from nivaradi.models.singlish.script import is_sinhala, syllables
+from nivaradi.models.singlish.symbols import MARKS, stand_in
+from nivaradi.models.singlish.training.channel import build_channel, learn_typing
+
+Pairs = Counter[tuple[str, str]]
+"""Counts of (a key as typed, the words that it stood for)."""
+
+_PAIRS = "pairs.tsv.xz"
+
+
+@dataclass
+class Knowledge:
+    sinhala: dict[str, float]  # P(word)
+    english: dict[
+        str, float
+    ]  # P(word), for each Latin word that the language model knows, and more
+    language: BackoffModel
+    taught: Pairs  # from sentences with references
+    listed: Pairs  # from word lists
+    decoded: Pairs  # from the model's own output on unlabelled text
+    glossary: Glossary
+    dictionary: Glossary
+    weights: dict[str, float]
+
+    @classmethod
+    def recover(cls, folder: Path) -> "Knowledge":
+        """Read it back from a model, so that adapting needs none of the original text."""
+        model = Model.open(folder)
+        sinhala = model.lexicon.probabilities()
+        english = {word: 10 ** (-cost / SCALE) for word, (cost,) in model.english.items()}
+        pairs: list[Pairs] = [Counter(), Counter(), Counter()]
+        with lzma.open(folder / _PAIRS, "rt", encoding="utf-8") as file:
+            for typed, text, *counts in (line.split("\t") for line in file):
+                for counter, count in zip(pairs, map(int, counts), strict=True):
+                    if count:
+                        counter[typed, text] = count
+        words = [*sinhala, *english, *MARKS, *map(stand_in, sinhala)]
+        language = trie.read(folder / files.LANGUAGE, words)
+        return cls(
+            sinhala, english, language, *pairs, model.glossary, model.dictionary, model.weights
+        )  # type: ignore[call-arg,arg-type]
+
+    def write(self, folder: Path) -> Model:
+        """Write all of a model but its table of readings, which needs the rest."""
+        lexicon = Lexicon.build(self.sinhala)
+        save_arrays(lexicon, folder)
+        pairs = self.taught + self.listed + self.decoded
+        # The channel is for spellings that are too rare to remember, so the frequent are damped.
+        spellings = {
+            pair: (4 * self.taught[pair] + self.listed[pair] / 8 + self.decoded[pair]) ** 0.5
+            for pair in pairs
+            if pair[0].isalpha() and pair[1] in self.sinhala
+        }
+        save_arrays(
+            build_channel(learn_typing(spellings, learn_typing(spellings)), lexicon), folder
+        )
+
+        trie.write(self.language, folder / files.LANGUAGE)
+        in_syllables = estimate(map(syllables, self.sinhala), 4, max_ngrams=200_000)
+        trie.write(in_syllables, folder / files.SINHALA_SPELLING)
+        kept = [typed for typed, text in self.taught if not is_sinhala(text) and " " not in text]
+        in_letters = estimate([*self.english, *kept * 5], 4, max_ngrams=40_000)
+        trie.write(in_letters, folder / files.LATIN_SPELLING)
+        costs = to_costs(np.array([*self.english.values()]))[:, None].tolist()
+        RecordTrie("B", zip(self.english, costs, strict=True)).save(str(folder / files.ENGLISH))
+        write_glossary(self.glossary.items(), folder / files.GLOSSARY)
+        write_glossary(self.dictionary.items(), folder / files.DICTIONARY)
+        (folder / files.WEIGHTS).write_text(json.dumps(self.weights, indent=1) + "\n")
+        with lzma.open(folder / _PAIRS, "wt", encoding="utf-8") as file:
+            for pair in sorted(pairs):
+                counts = self.taught[pair], self.listed[pair], self.decoded[pair]
+                print(*pair, *counts, sep="\t", file=file)
+        for name in (files.READINGS, files.NEIGHBOURS):
+            Trie().save(str(folder / name))
+        return Model.open(folder)

@@ -1,0 +1,35 @@
+"""What a model can be trained on. Any part may be empty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Example(NamedTuple):
+    """A word, phrase or sentence as typed, with either of its references or both."""
+
+    romanized: str
+    translated: str = ""
+    transliterated: str = ""
+
+
+@dataclass
+class Materials:
+    informal: Sequence[str] = ()
+    """Lines of Sinhala like that which the model should write, misspelt or not."""
+    edited: Sequence[str] = ()
+    """Lines of well-spelt Sinhala, such as news."""
+    dialogue: Sequence[str] = ()
+    """Lines of well-spelt spoken Sinhala, which may have English words."""
+    english: Sequence[str] = ()
+    comments: Sequence[str] = ()
+    """Unlabelled Singlish."""
+    examples: Sequence[Example] = ()
+    spellings: Sequence[tuple[str, str]] = ()
+    """Single words: as typed, and in Sinhala script."""
+    glossary: Sequence[tuple[str, str]] = ()
+    """English words and phrases, and what they must become."""
+    dictionary: Sequence[tuple[str, str]] = ()
+    """English words, and anything that they may mean."""
+    tuning: Sequence[tuple[str, str]] = ()
+    """Sentences that are no part of the rest: as typed, and with only their English kept."""

@@ -1,0 +1,82 @@
+"""Takes knowledge to a finished model: tunes it, learns from unlabelled comments, and writes it."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from nivaradi.models.ngram.backoff import mix
+from nivaradi.models.singlish.reader import Slang
+from nivaradi.models.singlish.training.corpus import tokens
+from nivaradi.models.singlish.training.counts import (
+    Text,
+    blend,
+    count_words,
+    language_model,
+    latin_only,
+)
+from nivaradi.models.singlish.training.knowledge import Knowledge, Pairs
+from nivaradi.models.singlish.training.materials import Materials
+from nivaradi.models.singlish.training.self_training import decode
+from nivaradi.models.singlish.training.table import TableReader
+from nivaradi.models.singlish.training.tuning import tune_weights
+
+_DECODED_WEIGHT = 0.2
+_DECODED_NGRAMS = 250_000
+_ENOUGH = 8
+"""A Latin word that is kept this often gets counts of its own."""
+
+
+def finish(
+    knowledge: Knowledge,
+    materials: Materials,
+    folder: Path,
+    slang: Slang,
+    progress: Callable[[str], None],
+    rounds: int = 1,
+) -> None:
+    """Each round decodes the comments with the last round's model, and learns from that anew."""
+    comments = [*map(tokens, materials.comments)]
+    typed = latin_only(count_words(comments))
+    current = knowledge
+    for number in range(1, rounds + 1 if comments else 0):
+        reader = open_reader(current, typed, folder, slang, progress)
+        progress(f"Decoding {len(comments):,} comments, round {number} of {rounds}")
+        current = with_decoded(knowledge, *decode(reader, comments))
+    reader = open_reader(current, typed, folder, slang, progress)
+    if materials.tuning:
+        progress("Tuning weights")
+        current = replace(current, weights=tune_weights(reader, materials.tuning))
+        reader = open_reader(current, typed, folder, slang, progress)
+    reader.write(folder)
+
+
+def open_reader(
+    knowledge: Knowledge,
+    typed: Counter[str],
+    folder: Path,
+    slang: Slang,
+    progress: Callable[[str], None],
+) -> TableReader:
+    progress("Learning how syllables are typed")
+    reader = TableReader(knowledge.write(folder), slang, knowledge)
+    progress("Working out the readings of frequent words")
+    remembered: Counter[str] = Counter()
+    for (key, _), count in knowledge.decoded.items():
+        remembered[key] += count
+    frequent = Counter({key: count for key, count in (typed | remembered).items() if count > 1})
+    reader.fill(frequent + Counter(key for key, _ in knowledge.taught))
+    return reader
+
+
+def with_decoded(knowledge: Knowledge, text: Text, pairs: Pairs) -> Knowledge:
+    if not any(text):
+        return knowledge
+    kept = {word: n for word, n in latin_only(count_words(text)).items() if n >= _ENOUGH}
+    language = language_model(text, {*knowledge.language.words, *kept}, _DECODED_NGRAMS)
+    return replace(
+        knowledge,
+        english=blend((knowledge.english, 0.5), (kept, 0.5)),
+        language=mix([knowledge.language, language], [1 - _DECODED_WEIGHT, _DECODED_WEIGHT]),
+        decoded=knowledge.decoded + pairs,
+    )

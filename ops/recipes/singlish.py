@@ -1,0 +1,78 @@
+"""Builds the shipped Singlish model: python ops/recipes/singlish.py DATA OUT"""
+
+import sys
+from itertools import islice
+from pathlib import Path
+
+from nivaradi.bot.cli.common import read_settings, report_progress
+from nivaradi.bot.files import read_lines
+from nivaradi.bot.resources import Resources
+from nivaradi.models.folder import Manifest, Source, writing
+from nivaradi.models.singlish.model import FORMAT_VERSION, KIND
+from nivaradi.models.singlish.training.materials import Example, Materials
+from nivaradi.models.singlish.training.refinement import finish
+from nivaradi.models.singlish.training.scratch import learn
+
+ROUNDS = 2
+SOURCES = [
+    Source("YouTube comments", "De Saa and Ranathunga 2020", "MIT"),
+    Source("Telecom comments", "Rathnayake et al. 2022", "MIT"),
+    Source("Lankadeepa articles and comments", "theisuru/sentiment-tagger", "none stated"),
+    Source("lk_news", "Nuwan Senaratna; the publishers", "MIT; none stated for the articles"),
+    Source("Sinhala speech prompts", "Google; Kjartansson et al. 2018", "CC BY-SA 4.0; CC BY 4.0"),
+    Source("Dakshina lexicon, train split", "Google; Roark et al. 2020", "CC BY-SA 4.0"),
+    Source("Sinhala BANKING77", "Nivin-Sithija; Casanueva et al. 2020", "none stated"),
+    Source("Sri Lankan names", "University of Moratuwa; Maduka Jayalath", "none stated; MIT"),
+    Source(
+        "English-Sinhala dictionary",
+        "LTRL, University of Colombo; University of Moratuwa",
+        "GNU, no version; none stated",
+    ),
+    Source("Everyday English", "Tatoeba and four dialogue corpora: see docs/routing.md", "mixed"),
+    Source("English news", "Baly et al. 2020; the publishers", "Apache-2.0; none stated"),
+    Source("Code-mixed references", "model-labelled", "as the comments"),
+    Source("Glossary and spellings", "Nivaradi, model-labelled", "Apache-2.0"),
+]
+
+
+def rows(path: Path) -> list[list[str]]:
+    return [line.split("\t") for line in islice(read_lines(path), 1, None)]
+
+
+def gather(data: Path) -> Materials:
+    sinhala, english = data / "sinhala", data / "english/text"
+    mixed_script = [*read_lines(sinhala / "romanized/mixed-script.txt.xz")]
+    lexicon = [row for row in rows(sinhala / "pairs/dakshina-lexicon.tsv.xz") if row[3] == "train"]
+    return Materials(
+        informal=[
+            *read_lines(sinhala / "text/comments.txt.xz"),
+            *read_lines(sinhala / "text/speech.txt.xz"),
+            *mixed_script,
+        ],
+        edited=[*read_lines(sinhala / "text/news.txt.xz")],
+        dialogue=[row[1] for row in rows(sinhala / "pairs/banking.tsv.xz")],
+        english=[
+            *islice(read_lines(english / "everyday.txt.xz"), 0, None, 2),
+            *islice(read_lines(english / "news.txt.xz"), 0, None, 8),
+        ],
+        comments=[*read_lines(sinhala / "romanized/comments.txt.xz"), *mixed_script],
+        examples=[Example(*row) for row in rows(sinhala / "code-mixed/train.tsv")],
+        spellings=[(row[0], row[1]) for row in lexicon + rows(sinhala / "dictionary/names.tsv")],
+        dictionary=[
+            (row[0], row[1]) for row in rows(sinhala / "dictionary/english-sinhala.tsv.xz")
+        ],
+    )
+
+
+def main(data: Path, out: Path) -> None:
+    materials = gather(data)
+    slang = Resources(read_settings(None)).model("normalization").english_readings
+    recipe = {"script": "ops/recipes/singlish.py", "rounds": ROUNDS}
+    manifest = Manifest(kind=KIND, format_version=FORMAT_VERSION, recipe=recipe, sources=SOURCES)
+    with writing(out, manifest) as folder:
+        knowledge = learn(materials, slang, report_progress)
+        finish(knowledge, materials, folder, slang, report_progress, ROUNDS)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

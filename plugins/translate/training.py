@@ -1,0 +1,5 @@
+"""`nivaradi train singlish`."""
+
+
+def train_singlish() -> None:
+    """Adapt the shipped Singlish model."""
