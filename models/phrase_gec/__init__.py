@@ -1,0 +1,1 @@
+"""Unsupervised phrase-based correction of English (Katsumata and Komachi, 2019)."""

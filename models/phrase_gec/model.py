@@ -1,0 +1,46 @@
+"""A trained corrector, as its folder holds it."""
+
+import json
+from pathlib import Path
+
+from nivaradi.models import ngram
+from nivaradi.models.folder import verify
+from nivaradi.models.phrase_gec.classes import ClassModel
+from nivaradi.models.phrase_gec.context import ContextModel
+from nivaradi.models.phrase_gec.settings import SpellingOrder
+from nivaradi.models.phrase_gec.spelling import SpellingPass
+from nivaradi.models.phrase_gec.system import FEATURES, System
+from nivaradi.models.phrase_gec.table import PhraseTable
+from nivaradi.models.phrase_gec.text import Segmenter, Words
+
+KIND = "phrase-gec"
+FORMAT_VERSION = 1
+
+WORD_MODEL, OPERATION_MODEL, WEIGHTS = "words.lm", "operations.lm", "weights.json"
+
+
+class PhraseCorrector:
+    def __init__(self, folder: Path) -> None:
+        self.spelling_order = SpellingOrder(verify(folder, KIND, FORMAT_VERSION).recipe["spelling"])
+        self.spelling = SpellingPass.load(folder)
+        self._segmenter = Segmenter.load(folder)
+        models = load_context(folder, ClassModel(folder), folder)
+        self._system = System(PhraseTable.load(folder), models, load_weights(folder))
+
+    def rewrite(self, words: Words) -> list[str]:
+        return self._segmenter.decode(self._system.translate(self._segmenter.encode(words)), words)
+
+
+def load_context(words: Path, classes: ClassModel | None, table: Path) -> ContextModel:
+    """A table that comes from embeddings has seen no sentence pairs, so has no operation model."""
+    operations = table / OPERATION_MODEL
+    return ContextModel(
+        ngram.load(words / WORD_MODEL),
+        classes,
+        ngram.load(operations) if operations.exists() else None,
+    )
+
+
+def load_weights(folder: Path) -> list[float]:
+    by_name = json.loads((folder / WEIGHTS).read_bytes())
+    return [by_name[name] for name in FEATURES]

@@ -1,0 +1,134 @@
+"""A phrase-based system: a table, models of context and weights, searched by the shared decoder."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+from heapq import nlargest
+from itertools import accumulate
+from operator import itemgetter
+from typing import NamedTuple
+
+import kenlm
+import numpy as np
+
+from nivaradi.models.decoder import Arc, Decoder, Lattice
+from nivaradi.models.ngram import END
+from nivaradi.models.phrase_gec import context, table
+from nivaradi.models.phrase_gec.text import JOINER, Words
+
+FEATURES = (*table.FEATURES, *context.FEATURES)
+LONGEST_PHRASE = 5
+
+# As in Moses, a phrase offers its best few translations, judged out of context.
+_TABLE_LIMIT = 20
+# Nearly all of those are hopeless where they stand. The search gets the few at each place that,
+# as the sentence's only change, come this near (in log10) to leaving it alone.
+_SHORTLIST = 3
+_SHORTLIST_MARGIN = 2.0
+_LOOKAHEAD = 2
+
+
+class _Change(NamedTuple):
+    """A row of the table, less the words at either end that it keeps."""
+
+    score: float
+    start: int
+    end: int
+    words: tuple[str, ...]
+    row: int
+
+
+class System:
+    def __init__(
+        self, phrases: table.PhraseTable, models: context.ContextModel, weights: Sequence[float]
+    ) -> None:
+        self._table = phrases
+        self._weights = np.array(weights[: len(table.FEATURES)], np.float32)
+        self._models = replace(models, weights=weights[len(table.FEATURES) :])
+        self._decoder = Decoder(self._models, beam=4, margin=3, new_state=context.State)
+        self._sources = {phrase: at for at, phrase in enumerate(phrases.sources)}
+        self._fluency = np.array([models.words.score(t, False, False) for t in phrases.targets])
+        self._changes = cache(self._best_changes)
+        self._copy = lru_cache(maxsize=50_000)(self._copy_arc)
+
+    def translate(self, pieces: Words) -> list[str]:
+        return _written(self._decoder.best(self._lattice(pieces)))
+
+    def candidates(self, pieces: Words, count: int) -> Iterator[tuple[list[float], list[str]]]:
+        """The best translations, each after its language model score and its `FEATURES`."""
+        for _, path in replace(self._decoder, beam=count, margin=8).n_best(self._lattice(pieces)):
+            fluency, *of_context = self._models.scores([arc.words[0] for arc in path])
+            changes = (arc.features for arc in path if arc.features)
+            of_table = map(sum, zip([0.0] * len(table.FEATURES), *changes, strict=True))
+            yield [fluency, *of_table, *of_context], _written(path)
+
+    def _lattice(self, pieces: Words) -> Lattice:
+        lattice = [[self._copy(piece)] for piece in pieces]
+        for start, changes in self._promising(pieces).items():
+            for _, change in nlargest(_SHORTLIST, changes.values(), key=itemgetter(0)):
+                span = change.end - change.start
+                step = self._models.step(pieces[start : start + span], change.words)
+                features = tuple(self._table.features[change.row].tolist())
+                lattice[start].append(Arc("", (step,), change.score, features, span))
+        return lattice
+
+    def _promising(self, pieces: Words) -> dict[int, dict[object, tuple[float, _Change]]]:
+        """By place, the distinct changes that pass the margin, each with its gain."""
+        advance, new_state = self._models.words.BaseScore, kenlm.State
+        words = (*pieces, END)
+        states = [new_state() for _ in range(len(words) + 1)]
+        self._models.words.BeginSentenceWrite(states[0])
+        so_far = [0.0, *accumulate(map(advance, states, words, states[1:]))]
+        so_far += so_far[-1:] * _LOOKAHEAD
+        found: dict[int, dict[object, tuple[float, _Change]]] = {}
+        for at, changes in self._matches(words):
+            for change in changes:
+                start, end = at + change.start, at + change.end
+                gain = change.score - so_far[end + _LOOKAHEAD] + so_far[start]
+                state = states[start]
+                for word in change.words + words[end : end + _LOOKAHEAD]:
+                    gain += advance(state, word, state := new_state())
+                    if gain < -_SHORTLIST_MARGIN:
+                        break
+                else:
+                    rivals = found.setdefault(start, {})
+                    if (key := (end, change.words)) not in rivals or gain > rivals[key][0]:
+                        rivals[key] = (gain, change)
+        return found
+
+    def _matches(self, words: Words) -> Iterator[tuple[int, list[_Change]]]:
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + LONGEST_PHRASE + 1, len(words))):
+                source = self._sources.get(" ".join(words[start:end]))
+                if source is not None and not words[end].startswith(JOINER):
+                    yield start, self._changes(source)
+
+    def _best_changes(self, source: int) -> list[_Change]:
+        first, last = self._table.starts[source : source + 2].tolist()
+        choices = self._table.choices[first:last]
+        scores = self._table.features[first:last] @ self._weights
+        best = np.argsort(-scores - self._fluency[choices], kind="stable")[:_TABLE_LIMIT].tolist()
+        old = self._table.sources[source].split()
+        return [
+            _Change(float(scores[at]), *_core(old, self._table.targets[choices[at]]), first + at)
+            for at in best
+        ]
+
+    def _copy_arc(self, piece: str) -> Arc:
+        return Arc("", (self._models.step([piece], [piece]),), 0)
+
+
+def _core(old: Words, target: str) -> tuple[int, int, tuple[str, ...]]:
+    """The part of `old` that changes, which is one piece at least, and what replaces it."""
+    start, end, new = 0, len(old), target.split()
+    while new and end - start > 1 and old[start] == new[0]:
+        start += 1
+        del new[0]
+    while new and end - start > 1 and old[end - 1] == new[-1]:
+        end -= 1
+        del new[-1]
+    return start, end, tuple(new)
+
+
+def _written(path: list[Arc]) -> list[str]:
+    return [word for arc in path for word in arc.words[0].words]

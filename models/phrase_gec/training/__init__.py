@@ -1,0 +1,1 @@
+"""Learns a corrector from faulty text and clean text that are not translations of each other."""

@@ -1,0 +1,42 @@
+"""A whole training run, from lines of text to a model folder."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from nivaradi.models.folder import Source
+from nivaradi.models.phrase_gec.model import FORMAT_VERSION
+from nivaradi.models.phrase_gec.settings import Settings
+from nivaradi.models.phrase_gec.training.refinement import Algorithm
+from nivaradi.models.phrase_gec.training.sides import Side, learn_segmenter
+from nivaradi.models.phrase_gec.training.tuning import DevSet
+from nivaradi.models.stages import resumable
+
+
+def train(
+    faulty: Sequence[str],
+    clean: Sequence[str],
+    dev: DevSet | None,
+    settings: Settings,
+    out: Path,
+    sources: list[Source],
+    report: Callable[[str], None],
+) -> None:
+    """Write the iteration that does best on `dev` or, without one, the last."""
+    with resumable(out, (FORMAT_VERSION, faulty, clean, dev, settings), report) as stages:
+        segmenter = learn_segmenter(stages, settings, clean, faulty)
+        algorithm = Algorithm(
+            Side("faulty", faulty, segmenter, stages, settings),
+            Side("clean", clean, segmenter, stages, settings),
+            dev,
+            settings,
+            stages,
+        )
+        iterations = list(algorithm.correctors())
+        best = max(iterations, key=lambda it: (*it.scores.values(), it.number))
+        scores = {
+            f"dev {metric}, iteration {iteration.number}": round(score, 2)
+            for iteration in iterations
+            for metric, score in iteration.scores.items()
+        }
+        algorithm.write(best, out, sources, scores)
+    report(f"Wrote iteration {best.number} to {out}")

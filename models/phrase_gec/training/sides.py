@@ -1,0 +1,110 @@
+"""What each of the two corpora yields by itself. A part is made when it is first needed."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+from nivaradi.models.ngram import UNKNOWN, kneser_ney, trie
+from nivaradi.models.phrase_gec import classes
+from nivaradi.models.phrase_gec.model import WORD_MODEL
+from nivaradi.models.phrase_gec.settings import MIN_COUNT, Settings
+from nivaradi.models.phrase_gec.spelling import SpellingPass
+from nivaradi.models.phrase_gec.text import Segmenter, join
+from nivaradi.models.phrase_gec.training.embeddings import Embeddings, embed, word_classes
+from nivaradi.models.spelling.words import split
+from nivaradi.models.stages import Stages
+
+_MERGES = 50_000
+_LONGEST_SENTENCE = 150
+_ORDER, _MAX_NGRAMS = 5, 12_000_000
+_CLASS_ORDER, _MAX_CLASS_NGRAMS = 9, 1_000_000
+_FEWEST_DIMENSIONS = 16
+_TEXT = "pieces.txt"
+
+
+def learn_segmenter(
+    stages: Stages, settings: Settings, clean: Sequence[str], faulty: Sequence[str]
+) -> Path:
+    def fill(folder: Path) -> None:
+        clean_words, faulty_words = (
+            list(islice(_shuffled_words(lines, settings.seed), settings.sentences))
+            for lines in (clean, faulty)
+        )
+        Segmenter.learn(clean_words, faulty_words, _MERGES).save(folder)
+
+    return stages.run("truecasing and BPE", fill)
+
+
+@dataclass
+class Side:
+    name: str
+    lines: Sequence[str]
+    segmenter: Path
+    stages: Stages
+    settings: Settings
+
+    def sentences(self, limit: int | None = None) -> Iterator[list[str]]:
+        """As pieces, in a shuffled order that is the same every time."""
+        with (self._text / _TEXT).open(encoding="utf-8", newline="\n") as lines:
+            yield from (line[:-1].split(" ") for line in islice(lines, limit))
+
+    def embeddings(self, dimension: int) -> Embeddings:
+        def fill(folder: Path) -> None:
+            embed(self._sample(), self.settings.phrases, dimension, self.settings.seed).save(folder)
+
+        return Embeddings.load(self.stages.run(f"{self.name} embeddings", fill))
+
+    @cached_property
+    def dimension(self) -> int:
+        """With about as many dimensions as words, any mapping would fit."""
+        counts = Counter(chain.from_iterable(self.sentences(self.settings.sentences)))
+        embedded = sum(count >= MIN_COUNT for count in counts.values())
+        return min(self.settings.dimension, max(_FEWEST_DIMENSIONS, embedded // 4))
+
+    @cached_property
+    def word_model(self) -> Path:
+        def fill(folder: Path) -> None:
+            model = kneser_ney.estimate(self.sentences(), _ORDER, max_ngrams=_MAX_NGRAMS)
+            trie.write(model, folder / WORD_MODEL)
+
+        return self.stages.run(f"{self.name} 5-gram model", fill)
+
+    @cached_property
+    def class_model(self) -> Path:
+        def fill(folder: Path) -> None:
+            sample = self._sample()
+            found = word_classes(sample, self.settings.seed)
+            text = ([found.get(word, UNKNOWN) for word in sentence] for sentence in sample)
+            model = kneser_ney.estimate(text, _CLASS_ORDER, max_ngrams=_MAX_CLASS_NGRAMS)
+            classes.write(model, found, folder)
+
+        return self.stages.run(f"{self.name} class model", fill)
+
+    @cached_property
+    def word_list(self) -> Path:
+        def fill(folder: Path) -> None:
+            SpellingPass.learn(chain.from_iterable(map(join, self.sentences()))).save(folder)
+
+        return self.stages.run(f"{self.name} word list", fill)
+
+    @cached_property
+    def _text(self) -> Path:
+        def fill(folder: Path) -> None:
+            encode = Segmenter.load(self.segmenter).encode
+            with (folder / _TEXT).open("w", encoding="utf-8", newline="\n") as file:
+                for words in _shuffled_words(self.lines, self.settings.seed):
+                    file.write(" ".join(encode(words)) + "\n")
+
+        return self.stages.run(f"{self.name} text", fill)
+
+    def _sample(self) -> list[list[str]]:
+        return list(self.sentences(self.settings.sentences))
+
+
+def _shuffled_words(lines: Sequence[str], seed: int) -> Iterable[list[str]]:
+    shuffled = random.Random(seed).sample(lines, len(lines))
+    return (words for words in map(split, shuffled) if 0 < len(words) <= _LONGEST_SENTENCE)

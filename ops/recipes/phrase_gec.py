@@ -1,0 +1,187 @@
+"""Repeats the experiments of Katsumata and Komachi (2019).
+
+    python -m ops.recipes.phrase_gec DATA/english WORK [EXPERIMENT]... [--sentences N] ...
+
+Stages, outputs and scores stay in WORK, so a run that is stopped goes on where it was.
+`ops.recipes.phrase_gec_report` makes the tables and plots from them.
+"""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from nivaradi.bot.cli.common import open_pipeline, report_progress
+from nivaradi.bot.files import read_lines, read_records
+from nivaradi.models import ngram
+from nivaradi.models.phrase_gec.model import WORD_MODEL
+from nivaradi.models.phrase_gec.settings import Refinement, Settings, SpellingOrder
+from nivaradi.models.phrase_gec.spelling import SpellingPass
+from nivaradi.models.phrase_gec.text import Segmenter
+from nivaradi.models.phrase_gec.training.refinement import Algorithm, Iteration
+from nivaradi.models.phrase_gec.training.sides import Side, learn_segmenter
+from nivaradi.models.spelling.words import split
+from nivaradi.models.stages import Stages
+from nivaradi.plugins.correct.evaluation import Benchmark, read_benchmark
+from nivaradi.plugins.phrase_gec.commands import read_dev
+
+MAIN = "weakest"
+LANGUAGES = ("fi", "ru", "de", "zh")
+# Each test set is scored with weights from its own dev set, as in the paper.
+DEV_SETS = {"conll14": "conll13", "jfleg-test": "jfleg-dev"}
+
+
+class Experiment(StrEnum):
+    FORWARD = "forward"
+    BACKWARD = "backward"
+    SPELLING = "spelling"
+    SOURCES = "sources"
+
+
+def benchmark_files(data: Path, name: str) -> tuple[Path, list[Path]]:
+    folder = data / "benchmarks"
+    if references := sorted(folder.glob(f"{name}.ref?")):
+        return folder / f"{name}.src", references
+    return folder / f"{name}.m2", []
+
+
+def report(step: str) -> None:
+    if not step.endswith(": resumed"):
+        report_progress(f"{time.process_time():6.0f} s of CPU  {step}")
+
+
+class Study:
+    def __init__(self, data: Path, work: Path, settings: Settings) -> None:
+        self.data, self.settings = data, settings
+        sizes = (settings.sentences, settings.synthetic, settings.phrases, settings.dimension)
+        self.work = work / "-".join(map(str, (*sizes, settings.seed)))
+        clean = [line for path in sorted(data.glob("text/*.txt.xz")) for line in read_lines(path)]
+        everything = [output for outputs in self.segments.values() for output in outputs]
+        self.segmenter = learn_segmenter(self.stages("clean"), settings, clean, everything)
+        self.clean = Side("clean", clean, self.segmenter, self.stages("clean"), settings)
+
+    @cached_property
+    def segments(self) -> dict[tuple[str, str], list[str]]:
+        """The systems' outputs for each sentence. A reference only says which belong together."""
+        table = self.data / "machine-translated/news.tsv.xz"
+        rows = [row.cells for row in read_records(table, ["language", "output", "reference"])]
+        references = {reference for *_, reference in rows}
+        segments = defaultdict(list)
+        for language, output, reference in rows:
+            if output not in references:
+                segments[language, reference].append(output)
+        return segments
+
+    def stages(self, *names: str) -> Stages:
+        (folder := self.work.joinpath(*names)).mkdir(parents=True, exist_ok=True)
+        return Stages(folder, report)
+
+    def faulty(self, source: str) -> Side:
+        def fill(folder: Path) -> None:
+            (folder / "lines.json").write_text(json.dumps(list(self.outputs(source))))
+
+        stages = self.stages(source)
+        lines = json.loads((stages.run(f"{source} outputs", fill) / "lines.json").read_bytes())
+        return Side("faulty", lines, self.segmenter, stages, self.settings)
+
+    def outputs(self, source: str) -> Iterator[str]:
+        """Of one language, of `all`, or the `weakest` two for each sentence.
+
+        The file does not name the systems, so the weakest are the least fluent by the 5-gram model.
+        """
+        model = ngram.load(self.clean.word_model / WORD_MODEL)
+        encode = Segmenter.load(self.segmenter).encode
+
+        def fluency(line: str) -> float:
+            pieces = encode(split(line))
+            return float(model.score(" ".join(pieces)) / (len(pieces) + 1))
+
+        for (language, _), outputs in self.segments.items():
+            if source == "weakest":
+                yield from sorted(outputs, key=fluency)[:2]
+            elif source in ("all", language):
+                yield from outputs
+
+    def algorithm(self, source: str, test: str, refinement: Refinement, rounds: int) -> Algorithm:
+        dev = read_dev(*benchmark_files(self.data, DEV_SETS[test]))
+        settings = replace(self.settings, refinement=refinement, iterations=rounds)
+        stages = self.stages(source, DEV_SETS[test])
+        return Algorithm(self.faulty(source), self.clean, dev, settings, stages)
+
+    def score(
+        self, row: str, test: str, run: Callable[[Benchmark], list[str]], **known: float
+    ) -> None:
+        def fill(folder: Path) -> None:
+            benchmark = read_benchmark(*benchmark_files(self.data, test))
+            outputs = run(benchmark)
+            (folder / "output.txt").write_text("".join(f"{line}\n" for line in outputs), "utf-8")
+            (folder / "scores.json").write_text(json.dumps(benchmark.scores(outputs) | known))
+
+        self.stages("results", test).run(row, fill)
+
+    def score_model(self, source: str, test: str, algorithm: Algorithm, it: Iteration) -> None:
+        """Through the pipeline, as `nivaradi evaluate correction --model` does."""
+
+        def run(benchmark: Benchmark) -> list[str]:
+            with TemporaryDirectory(dir=self.work) as scratch:
+                algorithm.write(it, Path(scratch, "model"), [], it.scores)
+                return benchmark.run(open_pipeline(None, [Path(scratch, "model")]))
+
+        settings = algorithm.settings
+        row = f"{source} {settings.refinement} {it.number} {settings.spelling}"
+        self.score(row, test, run, dev=max(it.scores.values()))
+
+    def refine(self, source: str, test: str, refinement: Refinement, rounds: int) -> None:
+        algorithm = self.algorithm(source, test, refinement, rounds)
+        for iteration in algorithm.correctors():
+            self.score_model(source, test, algorithm, iteration)
+
+    def vary_spelling(self, test: str) -> None:
+        algorithm = self.algorithm(MAIN, test, Refinement.FORWARD, 1)
+        *_, iteration = algorithm.correctors()
+        for order in SpellingOrder:
+            varied = replace(algorithm, settings=replace(algorithm.settings, spelling=order))
+            self.score_model(MAIN, test, varied, iteration)
+        spell = SpellingPass.load(self.clean.word_list).correct
+        self.score("no edit", test, lambda benchmark: benchmark.sources)
+        self.score(
+            "spelling alone", test, lambda b: [" ".join(spell(s.split())) for s in b.sources]
+        )
+
+
+def main(
+    data: Path,
+    work: Path,
+    experiments: Annotated[list[Experiment] | None, typer.Argument()] = None,
+    iterations: int = 3,
+    sentences: int = 400_000,
+    synthetic: int = 40_000,
+    phrases: int = 20_000,
+    dimension: int = 100,
+    seed: int = 0,
+) -> None:
+    sizes = {"sentences": sentences, "synthetic": synthetic, "phrases": phrases}
+    study = Study(data, work, Settings(**sizes, dimension=dimension, seed=seed))
+    for experiment in experiments or Experiment:
+        if experiment is Experiment.SOURCES:
+            for source in (*LANGUAGES, "all"):
+                study.refine(source, "conll14", Refinement.FORWARD, 1)
+            continue
+        for test in DEV_SETS:
+            if experiment is Experiment.SPELLING:
+                study.vary_spelling(test)
+            else:
+                study.refine(MAIN, test, Refinement(experiment), iterations)
+    report(f"The results are in {study.work}")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,130 @@
+"""`nivaradi train phrase-gec`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
+from nivaradi.bot.files import Format, format_of, read_lines, read_records
+from nivaradi.models.errors import NivaradiError
+from nivaradi.models.folder import Source
+from nivaradi.models.phrase_gec.settings import (
+    MIN_COUNT,
+    USABLE_LENGTHS,
+    Refinement,
+    Settings,
+    SpellingOrder,
+)
+
+if TYPE_CHECKING:
+    from nivaradi.models.phrase_gec.training.tuning import DevSet
+
+_DEFAULT = Settings()
+_FEWEST_SENTENCES = 50
+
+
+def _size(description: str, least: int = _FEWEST_SENTENCES) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar="N", min=least, help=description)
+    return option
+
+
+def train_phrase_gec(
+    faulty: Annotated[
+        Path, typer.Option(metavar="FILE", help="Faulty English, a sentence a line, or a table.")
+    ],
+    clean: Annotated[
+        Path, typer.Option(metavar="FILE", help="Clean English on like subjects, not corrections.")
+    ],
+    out: OutOption,
+    dev: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Tune on an .m2 file by MaxMatch. Or by GLEU on a table with the columns source "
+            "and target, or on tokenized sentences to go with --reference.",
+        ),
+    ] = None,
+    reference: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Corrections of --dev. Repeat it for each."),
+    ] = None,
+    column: Annotated[
+        str, typer.Option(metavar="NAME", help="The one column to read if a corpus is a table.")
+    ] = "output",
+    refinement: Annotated[
+        Refinement, typer.Option(help="Refine on corrected faulty text, or on spoilt clean text.")
+    ] = _DEFAULT.refinement,
+    iterations: Annotated[
+        int, _size("Rounds of refinement. The best on --dev is kept, or else the last.", 0)
+    ] = _DEFAULT.iterations,
+    spelling: Annotated[
+        SpellingOrder, typer.Option(help="When pyspellchecker runs, relative to the decoder.")
+    ] = _DEFAULT.spelling,
+    sentences: Annotated[
+        int, _size("Sentences of each corpus for BPE, embeddings and word classes.")
+    ] = _DEFAULT.sentences,
+    synthetic: Annotated[
+        int, _size("Sentences to translate for a refinement.")
+    ] = _DEFAULT.synthetic,
+    phrases: Annotated[int, _size("Phrases of each length to embed.")] = _DEFAULT.phrases,
+    dimension: Annotated[int, _size("The size of an embedding.", 2)] = _DEFAULT.dimension,
+    seed: SeedOption = _DEFAULT.seed,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Learn to correct English from two corpora that are not pairs (Katsumata and Komachi 2019)."""
+    if reference and not dev:
+        raise NivaradiError("--reference gives the corrections of --dev, which is missing.")
+    dev_set = read_dev(dev, reference or [], encoding) if dev else None
+    corpora = [read_corpus(path, column, encoding) for path in (faulty, clean)]
+    try:
+        from nivaradi.models.phrase_gec.training.run import train
+    except ModuleNotFoundError as error:
+        raise NivaradiError(
+            f"Training needs {error.name}: pip install 'nivaradi[train]'."
+        ) from error
+    settings = Settings(
+        refinement, iterations, spelling, sentences, synthetic, phrases, dimension, seed
+    )
+    sources = [Source(path.name) for path in (faulty, clean, dev) if path]
+    train(corpora[0], corpora[1], dev_set, settings, out, sources, report_progress)
+
+
+def read_corpus(path: Path, column: str, encoding: str) -> list[str]:
+    from nivaradi.models.spelling.words import split
+
+    if format_of(path) is Format.TEXT:
+        rows = list(enumerate(read_lines(path, encoding), 1))
+    else:
+        rows = [(row.line, row.cells[0]) for row in read_records(path, [column], encoding)]
+    for number, line in rows:
+        if "\0" in line:
+            raise NivaradiError(f"{path}, line {number}: a NUL character. Is it plain text?")
+        if "\t" in line.strip() and format_of(path) is Format.TEXT:
+            raise NivaradiError(
+                f"{path}, line {number}: a tab. If this is a table, name it .tsv, so that only "
+                "--column is read."
+            )
+    lines = [line for _, line in rows if line.strip()]
+    usable = list(islice((w for w in map(split, lines) if len(w) in USABLE_LENGTHS), 10_000))
+    if len(usable) < _FEWEST_SENTENCES:
+        raise NivaradiError(
+            f"{path} has {len(usable)} sentences of {USABLE_LENGTHS[0]} to {USABLE_LENGTHS[-1]} "
+            f"words, and training needs {_FEWEST_SENTENCES} or more."
+        )
+    if sum(count >= MIN_COUNT for count in Counter(chain(*usable)).values()) < 2:
+        raise NivaradiError(f"{path} repeats too few words to learn from.")
+    return lines
+
+
+def read_dev(path: Path, references: list[Path], encoding: str = "utf-8") -> DevSet:
+    from nivaradi.models.phrase_gec.training.tuning import DevSet
+    from nivaradi.plugins.correct.evaluation import read_benchmark
+
+    benchmark = read_benchmark(path, references, encoding)
+    sources, targets, _ = benchmark.in_words([])
+    return DevSet(sources, targets, benchmark.annotated)
