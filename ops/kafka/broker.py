@@ -50,10 +50,6 @@ class BrokerError(Exception):
     pass
 
 
-def missing_tools() -> list[str]:
-    return [tool for tool in ("java", "mvn") if not shutil.which(tool)]
-
-
 class Broker:
     """`listeners` maps the name of each further listener to its security protocol."""
 
@@ -63,25 +59,25 @@ class Broker:
         port: int = 0,
         jvm: Sequence[str] = LIGHT_JVM,
         listeners: Mapping[str, str] = {},
-        properties: Mapping[str, object] = {},
     ) -> None:
-        protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **listeners}
-        ports = _claim_ports([port] + [0] * (len(protocols) - 1))
-        self.addresses = {name: f"127.0.0.1:{n}" for name, n in zip(protocols, ports, strict=True)}
+        self._protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **listeners}
+        free = _claim_addresses([port] + [0] * (len(self._protocols) - 1))
+        self.addresses = dict(zip(self._protocols, free, strict=True))
         self.address = self.addresses["PLAINTEXT"]
         self.process: subprocess.Popen[bytes] | None = None
         self._java = ["java", *jvm, "-cp", _classpath()]
         self._log, self._config = folder / "broker.log", folder / "server.properties"
+
+    def format(self, properties: Mapping[str, object] = {}, arguments: Sequence[str] = ()) -> None:
+        """Write its configuration and make its storage, before the first start."""
         config = _ONE_NODE | {
-            "log.dirs": folder / "data",
+            "log.dirs": self._config.with_name("data"),
             "listeners": ",".join(f"{name}://{at}" for name, at in self.addresses.items()),
-            "listener.security.protocol.map": ",".join(map(":".join, protocols.items())),
+            "listener.security.protocol.map": ",".join(map(":".join, self._protocols.items())),
             "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
             **properties,
         }
         self._config.write_text("".join(f"{key}={value}\n" for key, value in config.items()))
-
-    def format(self, *arguments: str) -> None:
         command = ["kafka.tools.StorageTool", "format", "-t", _CLUSTER_ID, "-c", str(self._config)]
         _run([*self._java, *command, *arguments])
 
@@ -118,20 +114,20 @@ def running_broker(port: int = 0, jvm: Sequence[str] = LIGHT_JVM) -> Iterator[Br
             broker.kill()
 
 
-def _claim_ports(wanted: Sequence[int]) -> list[int]:
+def _claim_addresses(wanted: Sequence[int]) -> list[str]:
     """A free port for each 0. All are held at once, so that no two are the same."""
     try:
         sockets = [socket.create_server(("127.0.0.1", port)) for port in wanted]
     except OSError:
         raise BrokerError(f"Port {wanted[0]} is taken. Try: make kafka KAFKA_PORT=9192") from None
-    ports = [held.getsockname()[1] for held in sockets]
+    addresses = [f"127.0.0.1:{held.getsockname()[1]}" for held in sockets]
     for held in sockets:
         held.close()
-    return ports
+    return addresses
 
 
 def _classpath() -> str:
-    if missing := missing_tools():
+    if missing := [tool for tool in ("java", "mvn") if not shutil.which(tool)]:
         raise BrokerError(f"A broker needs Java 17 and Maven. Not found: {', '.join(missing)}.")
     listing = _CACHE / f"classpath-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:12]}.txt"
     if not listing.exists() or not all(map(Path.exists, map(Path, listing.read_text().split(":")))):

@@ -5,9 +5,8 @@ import json
 import os
 import subprocess
 import tempfile
-import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, Self, TypeVar
 
@@ -17,7 +16,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support import NIVARADI, environment, free_port
+from tests.support import NIVARADI, free_port
 
 PATIENCE = 120
 T = TypeVar("T")
@@ -44,9 +43,10 @@ class Server:
     def __init__(self, **settings: object) -> None:
         self._port = free_port()
         self._output = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115
-        # A developer's own chat tokens must not start a bot here.
-        offline = {"telegram__token": "", "discord__token": "", "web__port": self._port}
-        variables = environment(**offline | settings)
+        # A developer's own settings must neither skew a measurement nor start a chat bot.
+        variables = {k: v for k, v in os.environ.items() if not k.upper().startswith("NIVARADI_")}
+        for name, value in {"web__port": self._port, **settings}.items():
+            variables[f"NIVARADI_{name.upper()}"] = str(value)
         command = [*NIVARADI, "serve", "--config", os.devnull]
         self.process = subprocess.Popen(command, env=variables, stderr=self._output)
 
@@ -91,11 +91,19 @@ class Server:
 class Rig:
     """A group and topics that nothing else uses. Leaving `async with` kills its servers."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, **settings: object) -> None:
         self.address = address
         self.group = uuid.uuid4().hex[:8]
         self.input, self.output, self.failed = (f"{self.group}.{n}" for n in ("in", "out", "bad"))
         self.servers: list[Server] = []
+        self.settings = {
+            "kafka__bootstrap_servers": address,
+            "kafka__group": self.group,
+            "kafka__topics": self.input,
+            "kafka__output_topic": self.output,
+            "kafka__failed_topic": self.failed,
+            **settings,
+        }
 
     async def __aenter__(self) -> Self:
         self.admin = AIOKafkaAdminClient(bootstrap_servers=self.address)
@@ -106,16 +114,6 @@ class Rig:
         for server in self.servers:
             server.kill()
         await self.admin.close()
-
-    @property
-    def settings(self) -> dict[str, object]:
-        return {
-            "kafka__bootstrap_servers": self.address,
-            "kafka__group": self.group,
-            "kafka__topics": self.input,
-            "kafka__output_topic": self.output,
-            "kafka__failed_topic": self.failed,
-        }
 
     def serve(self, **settings: object) -> Server:
         self.servers.append(Server(**self.settings | settings))
@@ -189,39 +187,18 @@ class Rig:
         offsets = await self.admin.list_consumer_group_offsets(self.group)
         return sum(max(place.offset, 0) for place in offsets.values())
 
-    async def members(self) -> int:
-        """How many workers the group has, or 0 while it is rebalancing."""
+    async def member_ids(self) -> set[str]:
+        """Those of the group's workers, or none while it is rebalancing."""
         (response,) = await self.admin.describe_consumer_groups([self.group])
         ((_, _, state, _, _, members, *_),) = response.groups
-        return len(members) if state == "Stable" else 0
+        return {member[0] for member in members if state == "Stable"}
 
     async def drained(self, *topics: str, seconds: float = PATIENCE) -> None:
         """Wait until the group has committed all that is in these topics, or in the input."""
         total = sum([sum((await self.ends(topic)).values()) for topic in topics or [self.input]])
 
         async def check() -> bool:
+            assert any(s.process.poll() is None for s in self.servers), self.servers[-1].log
             return await self.committed() >= total
 
         await eventually(check, seconds)
-
-
-async def time_output(rig: Rig, count: int, seconds: float = 600) -> float:
-    """Records a second into the output, from the first that is seen there to the last."""
-    first: tuple[float, int] | None = None
-    async with asyncio.timeout(seconds), rig.reader(rig.output) as consumer:
-        while True:
-            written = sum((await consumer.end_offsets(list(consumer.assignment()))).values())
-            now = time.perf_counter()
-            if first and written >= count:
-                return (written - first[1]) / (now - first[0])
-            first = first or ((now, written) if written else None)
-            await asyncio.sleep(0.025)
-
-
-async def time_serve(address: str, texts: Sequence[str], **settings: object) -> float:
-    """Messages a second through `nivaradi serve`, behind a backlog of these texts."""
-    async with Rig(address) as rig:
-        await rig.create(rig.input)
-        await rig.send(comment(*numbered) for numbered in enumerate(texts))
-        rig.serve(**settings)
-        return await time_output(rig, len(texts))

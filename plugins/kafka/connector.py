@@ -7,6 +7,7 @@ offsets. It is the path that a crash takes too, so the two cannot differ.
 import asyncio
 import logging
 from collections.abc import Collection
+from time import monotonic
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
@@ -24,6 +25,8 @@ from nivaradi.plugins.kafka.topics import prepare_topics
 log = logging.getLogger(__name__)
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.25, 5
+# A fault that comes after this long is a new one, and not the last one over again.
+_RECOVERED_SECONDS = 60
 
 
 class KafkaConnector:
@@ -35,7 +38,6 @@ class KafkaConnector:
         self._stream: Stream | None = None
         self._waiting_for = "Connecting."
         self._has_connected = False
-        self._retry_seconds = _FIRST_RETRY_SECONDS
 
     @property
     def problem(self) -> str | None:
@@ -45,26 +47,30 @@ class KafkaConnector:
         await race(self._keep_connected(), self._host.stopping.wait())
 
     async def _keep_connected(self) -> None:
+        delay, logged = _FIRST_RETRY_SECONDS, None
         while True:
+            started = monotonic()
             try:
                 await self._take_part()
             except FAULTS as fault:
-                await self._report(fault)
-            await asyncio.sleep(self._retry_seconds)
-            self._retry_seconds = min(self._retry_seconds * 2, _LONGEST_RETRY_SECONDS)
+                self._waiting_for = await self._explain(fault)
+            if monotonic() - started > _RECOVERED_SECONDS:
+                delay, logged = _FIRST_RETRY_SECONDS, None
+            if self._waiting_for != logged:
+                logged = self._waiting_for
+                log.error("%s Trying again until it works.", logged)
+            await asyncio.sleep(delay)
+            delay = min(delay * 2, _LONGEST_RETRY_SECONDS)
             self._metrics.reconnects.inc()
 
-    async def _report(self, fault: Exception) -> None:
+    async def _explain(self, fault: Exception) -> str:
         try:
-            reason = await self._cluster.explain(fault)
+            return await self._cluster.explain(fault)
         except NivaradiError as refusal:
             # Credentials that have worked may be refused only while the broker's are being changed.
             if not self._has_connected:
                 raise
-            reason = str(refusal)
-        if reason != self._waiting_for:
-            log.error("%s Trying again until it works.", reason)
-        self._waiting_for = reason
+            return str(refusal)
 
     async def _take_part(self) -> None:
         settings, membership = self._settings, _Membership()
@@ -88,7 +94,6 @@ class KafkaConnector:
         ) as delivery:
             self._stream = Stream(cluster, consumer, converter, delivery, self._metrics)
             self._waiting_for = "Rejoining the group."
-            self._retry_seconds = _FIRST_RETRY_SECONDS
             names = ", ".join(f"{topic}:{number}" for topic, number in sorted(partitions))
             log.info("Reading %s", names or "nothing: the group has more workers than partitions")
             try:

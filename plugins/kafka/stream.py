@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from nivaradi.plugins.kafka.cluster import FAULTS, Cluster, UnavailableError
 from nivaradi.plugins.kafka.conversion import Converter, Parcel
@@ -80,7 +80,7 @@ class Stream:
                     read[source] = position
                     records = fetched.get(source, [])
                     filling = self._converter.fill(Parcel(source, position), records)
-                    size = sum(_BYTES_PER_RECORD + r.serialized_value_size for r in records)
+                    size = sum(map(_weigh, records))
                     self._window.append((asyncio.create_task(filling), size))
                     self._bytes_held += size
                     self._has_work.set()
@@ -149,3 +149,10 @@ class Stream:
                 if self._writing:
                     await self._writing
                 await self._delivery.commit()
+
+
+def _weigh(record: ConsumerRecord) -> int:
+    size: int = _BYTES_PER_RECORD + record.serialized_key_size + record.serialized_value_size
+    for _, content in record.headers:
+        size += len(content or b"")
+    return size

@@ -1,0 +1,204 @@
+"""Numbered messages flow through workers that are killed, stopped, added and frozen.
+
+    python -m ops.kafka.chaos --messages 100000
+
+Both guarantees are tried at once, each with its own group and topics, on one broker.
+"""
+
+import argparse
+import asyncio
+import json
+import signal
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ops.kafka.broker import Broker, running_broker
+from ops.kafka.rig import Rig, Server, comment, eventually
+
+# Each disruption's messages are spread over this long, or sent at once if it ends sooner.
+_FEEDING_SECONDS, _TICK_SECONDS = 30, 0.02
+
+
+@dataclass
+class Verdict:
+    sent: int
+    lost: int
+    repeated: int
+    out_of_order: int
+
+
+class Trial:
+    """One group of workers under a steady flow."""
+
+    def __init__(self, rig: Rig, exactly_once: bool, settings: dict[str, object]) -> None:
+        self.rig = rig
+        self.exactly_once = exactly_once
+        self._settings = settings | {"kafka__exactly_once": exactly_once, "engine__workers": 1}
+        self._shares: dict[str, range] = {}
+
+    async def start(self) -> None:
+        await self.rig.create(self.rig.input)
+        self.worker = await self._hire()
+
+    async def sigkill(self) -> None:
+        await self._freeze_in_mid_batch(self.worker)
+        self.worker.kill()
+        self.worker = await self._hire()
+
+    async def sigterm(self) -> None:
+        await self._see_progress(self.worker)
+        assert await self.worker.terminate() == 0, self.worker.log
+        self.worker = await self._hire()
+
+    async def join_and_leave(self) -> None:
+        newcomer = await self._hire()
+        await self._see_members(2)
+        await self._see_progress(newcomer)
+        assert await newcomer.terminate() == 0, newcomer.log
+        await self._see_members(1)
+
+    async def freeze(self) -> None:
+        """The frozen worker wakes with output in hand for partitions that have moved on."""
+        heir = await self._hire()
+        await self._see_members(2)
+        await self._freeze_in_mid_batch(heir)
+        await self._see_members(1)
+        await self._see_progress(self.worker)
+        heir.process.send_signal(signal.SIGCONT)
+        await self._see_members(2)
+        assert await heir.terminate() == 0, heir.log
+
+    async def feed(self, name: str, numbers: range, done: asyncio.Event) -> None:
+        self._shares[name] = numbers
+        step = max(1, round(len(numbers) * _TICK_SECONDS / _FEEDING_SECONDS))
+        async with self.rig.producer() as producer:
+            receipts = []
+            for number in numbers:
+                key, value = comment(number, f"message {number}")
+                receipts.append(await producer.send(self.rig.input, value, key))
+                if number % step == 0 and not done.is_set():
+                    await asyncio.sleep(_TICK_SECONDS)
+            await asyncio.gather(*receipts)
+        await done.wait()
+        await self.rig.drained()
+
+    async def judge(self) -> dict[str, Verdict]:
+        seen: Counter[int] = Counter()
+        first_sights = defaultdict(list)
+        for record in await self.rig.read(self.rig.output):
+            number = int(json.loads(record.value)["id"])
+            if number not in seen:
+                first_sights[record.partition].append(number)
+            seen[number] += 1
+        early = {a for numbers in first_sights.values() for a, b in pairwise(numbers) if a > b}
+        return {
+            name: Verdict(
+                sent=len(numbers),
+                lost=sum(number not in seen for number in numbers),
+                repeated=sum(max(seen[number] - 1, 0) for number in numbers),
+                out_of_order=len(early.intersection(numbers)),
+            )
+            for name, numbers in self._shares.items()
+        }
+
+    async def _hire(self) -> Server:
+        return await self.rig.serve(**self._settings).ready()
+
+    async def _see_members(self, count: int) -> None:
+        async def check() -> bool:
+            return len(await self.rig.member_ids()) == count
+
+        await eventually(check)
+
+    async def _see_progress(self, worker: Server) -> None:
+        """Wait until the worker finishes a message, or until none is left for it to finish."""
+        before = await worker.metric("nivaradi_kafka_records_total")
+
+        async def check() -> bool:
+            now = await worker.metric("nivaradi_kafka_records_total")
+            return now > before or await self._all_done()
+
+        await eventually(check)
+
+    async def _all_done(self) -> bool:
+        return await self.rig.committed() == sum(map(len, self._shares.values()))
+
+    async def _freeze_in_mid_batch(self, worker: Server) -> None:
+        """Stop it at a moment when it has written output whose offsets are not committed."""
+        while True:
+            await self._see_progress(worker)
+            worker.process.send_signal(signal.SIGSTOP)
+            if await self._has_loose_output() or await self._all_done():
+                return
+            worker.process.send_signal(signal.SIGCONT)
+
+    async def _has_loose_output(self) -> bool:
+        if not self.exactly_once:
+            distinct = {record.key for record in await self.rig.read(self.rig.output)}
+            return len(distinct) > await self.rig.committed()
+        written = await self.rig.ends(self.rig.output)
+        # Any transaction that was about to end has ended by now.
+        await asyncio.sleep(0.2)
+        stable = await self.rig.ends(self.rig.output, "read_committed")
+        return any(stable[partition] < end for partition, end in written.items())
+
+
+async def run_chaos(
+    broker: Broker, messages: int, **settings: object
+) -> dict[tuple[str, bool], Verdict]:
+    """The verdict on each disruption, without exactly-once and with it."""
+    async with Rig(broker.address) as plain, Rig(broker.address) as transactional:
+        trials = [Trial(plain, False, settings), Trial(transactional, True, settings)]
+
+        def in_each(step: Callable[[Trial], Awaitable[None]]) -> Callable[[], Awaitable[object]]:
+            return lambda: asyncio.gather(*map(step, trials))
+
+        async def restart_broker() -> None:
+            await asyncio.sleep(1)
+            broker.kill()
+            await asyncio.to_thread(broker.start)
+
+        disruptions = {
+            "SIGKILL in mid-batch": in_each(Trial.sigkill),
+            "SIGTERM": in_each(Trial.sigterm),
+            "A worker joins and leaves": in_each(Trial.join_and_leave),
+            "A worker is frozen, dropped and resumed": in_each(Trial.freeze),
+            "The broker is killed and restarted": restart_broker,
+        }
+        await in_each(Trial.start)()
+        share = messages // len(disruptions)
+        for index, (name, disrupt) in enumerate(disruptions.items()):
+            numbers, done = range(index * share, (index + 1) * share), asyncio.Event()
+            async with asyncio.TaskGroup() as tasks:
+                for trial in trials:
+                    tasks.create_task(trial.feed(name, numbers, done))
+                await asyncio.sleep(0)
+                await disrupt()
+                done.set()
+        return {
+            (name, trial.exactly_once): verdict
+            for trial in trials
+            for name, verdict in (await trial.judge()).items()
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=100_000)
+    with running_broker() as broker:
+        verdicts = asyncio.run(run_chaos(broker, parser.parse_args().messages))
+    print("| Disruption | Exactly once | Sent | Lost | Repeated | Out of order |")
+    print("|---|---|---|---|---|---|")
+    for (name, exactly_once), verdict in verdicts.items():
+        counts = " | ".join(f"{count:,}" for count in vars(verdict).values())
+        print(f"| {name} | {'on' if exactly_once else 'off'} | {counts} |")
+    sys.exit(
+        any(v.lost or v.out_of_order or (once and v.repeated) for (_, once), v in verdicts.items())
+    )
+
+
+if __name__ == "__main__":
+    main()
