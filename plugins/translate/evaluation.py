@@ -6,14 +6,8 @@ from typing import Annotated
 
 import typer
 
-from nivaradi.bot.cli.common import (
-    ConfigOption,
-    EncodingOption,
-    JsonOption,
-    ModelsOption,
-    open_pipeline,
-    print_scores,
-)
+from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption, print_scores
+from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_comparison
 from nivaradi.bot.files import read_records, read_table
 from nivaradi.bot.pipeline import Pipeline
 from nivaradi.models.errors import NivaradiError
@@ -23,26 +17,42 @@ def evaluate_translation(
     file: Annotated[
         Path,
         typer.Argument(
-            help="A table with the column romanized, and translated, transliterated or sinhala."
+            help="A table with the column romanized, and translated, transliterated or sinhala. "
+            "The columns source and target will do too."
         ),
     ],
     keep_english: Annotated[
         bool, typer.Option("--keep-english", help="Score against transliterated.")
     ] = False,
-    models: ModelsOption = None,
+    models: RivalsOption = None,
     config: ConfigOption = None,
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,
 ) -> None:
     """Word error rate and BLEU of `nivaradi translate`, blind to punctuation and case."""
+    from nivaradi.models.scores.bleu import bleu_by_sentence, signature
+    from nivaradi.models.scores.wer import word_errors_by_sentence
+
     header = read_table(file, ["romanized"], encoding).header
     wanted = "transliterated" if keep_english else "translated"
     column = "sinhala" if wanted not in header and "sinhala" in header else wanted
-    pairs = [row.cells for row in read_records(file, ["romanized", column], encoding)]
+    columns = ["source", "target"] if header[:2] == ["source", "target"] else ["romanized", column]
+    pairs = [row.cells for row in read_records(file, columns, encoding)]
     if not pairs:
         raise NivaradiError(f"{file} has no rows to score.")
-    scores = score(open_pipeline(config, models), pairs, keep_english)
-    print_scores({"sentences": len(pairs), "references": column, **scores}, as_json)
+    systems = open_systems(config, models)
+    facts: dict[str, float | str] = {"sentences": len(pairs), "references": columns[1]}
+    if len(systems) == 1:
+        scores = score(systems[0].pipeline, pairs, keep_english)
+        print_scores({**facts, **scores, "bleu_signature": signature()}, as_json)
+        return
+    measures = []
+    for name, pipeline in systems:
+        run = _run(pipeline, pairs, keep_english)
+        measures.append(
+            (name, {"wer": word_errors_by_sentence(*run), "bleu": bleu_by_sentence(*run)})
+        )
+    print_comparison(measures, facts | {"bleu_signature": signature()}, as_json)
 
 
 def score(
@@ -51,7 +61,14 @@ def score(
     from nivaradi.models.scores.bleu import bleu
     from nivaradi.models.scores.wer import word_error_rate
 
+    references, outputs = _run(pipeline, pairs, keep_english)
+    return {"wer": word_error_rate(references, outputs), "bleu": bleu(references, outputs)}
+
+
+def _run(
+    pipeline: Pipeline, pairs: Sequence[Sequence[str]], keep_english: bool
+) -> tuple[Sequence[str], Sequence[str]]:
+    """The references and the outputs."""
     sources, references = zip(*pairs, strict=True)
     results = pipeline.process_many(sources, "translate", keep_english=keep_english)
-    outputs = [result.text for result in results]
-    return {"wer": word_error_rate(references, outputs), "bleu": bleu(references, outputs)}
+    return references, [result.text for result in results]
