@@ -1,0 +1,55 @@
+"""Reads the tables that training takes, and refuses a bad one before any work is done."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import regex
+
+from nivaradi.bot.cli.common import report_progress
+from nivaradi.bot.files import Row, read_table
+from nivaradi.models.errors import NivaradiError
+from nivaradi.plugins.lstm.words import words_of_pair
+
+MOST_WORDS = 200
+_SINHALA = regex.compile(r"\p{Sinhala}")
+
+
+def read_pairs(path: Path, encoding: str) -> list[tuple[list[str], list[str]]]:
+    pairs = []
+    wordless = 0
+    for line, cells in read_two_columns(path, encoding):
+        pair = words_of_pair(*cells)
+        if max(map(len, pair)) > MOST_WORDS:
+            raise NivaradiError(
+                f"{path}, line {line}: a sentence has over {MOST_WORDS} words. Split it."
+            )
+        if all(pair):
+            pairs.append(pair)
+        else:
+            wordless += 1
+    if not pairs:
+        raise NivaradiError(
+            f"{path} has no pairs to learn from. The first column must hold words in Latin "
+            "letters, and the second their translation."
+        )
+    if wordless:
+        report_progress(f"{path}: left out {wordless:,} pairs that have no words to translate")
+    return pairs
+
+
+def read_two_columns(path: Path, encoding: str) -> Iterator[Row]:
+    """A first row with Sinhala in its second cell is data. Any other is the header."""
+    table = read_table(path, encoding=encoding)
+    if len(table.header) < 2:
+        raise NivaradiError(f"{path}, line 1: there must be two columns, parted by a tab.")
+    rows = table.rows
+    if _SINHALA.search(table.header[1]):
+        if table.title_rows:
+            raise NivaradiError(f"{path}, line 1: the row has fewer cells than those below it.")
+        rows = chain([Row(1, table.header)], rows)
+    for line, cells in rows:
+        for cell, name in zip(cells, ("first", "second"), strict=False):
+            if not cell.strip():
+                raise NivaradiError(f"{path}, line {line}: the {name} column is empty.")
+        yield Row(line, cells[:2])
