@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import os
 import subprocess
 import tempfile
@@ -20,6 +21,9 @@ from tests.support import NIVARADI, free_port
 
 PATIENCE = 120
 T = TypeVar("T")
+
+# It would report each retry while a broker starts or a topic is made.
+logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
 
 
 async def eventually(check: Callable[[], Awaitable[T]], seconds: float = PATIENCE) -> T:

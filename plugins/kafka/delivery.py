@@ -73,7 +73,7 @@ class _Outbox:
         self._topics = topics
 
     async def send(self, parcels: Sequence[Parcel]) -> None:
-        letters = defaultdict(list)
+        letters: defaultdict[tuple[str, int], list[Letter]] = defaultdict(list)
         for parcel in parcels:
             for place, some in parcel.letters.items():
                 letters[place] += some

@@ -96,5 +96,5 @@ def _number(fields: Fields, path: str) -> str | None:
 
 
 def _object(fields: Fields, name: str) -> Fields | None:
-    is_object = name in fields and memoryview(fields[name])[:1] == b"{"
+    is_object = name in fields and bytes(fields[name]).startswith(b"{")
     return _decode_fields(fields[name]) if is_object else None
