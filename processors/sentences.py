@@ -7,7 +7,7 @@ from nivaradi.processors.tokens import SYMBOL, WORD_KINDS, Token
 _STOPS = frozenset(".!?…।෴")
 _MAY_END = re.compile(r"[.!?…।෴\n]")
 _ABBREVIATIONS = frozenset(
-    "mr mrs ms dr prof rev ven hon st jr sr vs etc approx dept pvt ltd inc fig".split()  # noqa: SIM905
+    "mr mrs ms dr prof rev ven hon st jr sr vs etc approx dept pvt ltd inc fig".split()
 )
 
 
