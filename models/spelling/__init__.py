@@ -1,0 +1,1 @@
+"""English spelling in context."""

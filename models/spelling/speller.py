@@ -1,0 +1,126 @@
+"""Suggests spellings for unknown words, and weighs them against the word as it was typed."""
+
+import json
+import lzma
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from nivaradi.models import ngram
+from nivaradi.models.decoder import Arc, Decoder
+from nivaradi.models.folder import verify
+from nivaradi.models.spelling.channel import Channel
+
+KIND = "spelling"
+FORMAT_VERSION = 1
+
+_LONGEST_WORD = 24
+_SUGGESTIONS = 7
+_COMMON_WORDS = 4000
+# All costs are in log10. The first is that of a word being misspelt at all.
+_MISSPELLING_COST = 1.2
+_LISTED_COST = 1.0
+_LOST_SPACE_COST = 2.4
+_LOST_APOSTROPHE_COST = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """The suggestions for one unknown word, best first."""
+
+    suggestions: tuple[str, ...]
+    scores: np.ndarray
+    """For each suggestion, its log10 odds against the word being right as typed."""
+    listed: bool
+    """Whether the word is a well-known misspelling."""
+
+
+class Speller:
+    def __init__(self, folder: Path) -> None:
+        verify(folder, KIND, FORMAT_VERSION)
+        lexicon = json.loads(lzma.decompress((folder / "lexicon.json.xz").read_bytes()))
+        # Words that may be suggested, commonest first, in their usual case.
+        self._usual = {word.lower(): word for word in lexicon["suggested"]}
+        self._known = frozenset(lexicon["accepted"]).union(self._usual)
+        self._listed: dict[str, list[str]] = lexicon["misspellings"]
+        self._certain: dict[str, str] = lexicon["certain"]
+        self._common = frozenset(w for w in lexicon["suggested"][:_COMMON_WORDS] if w.islower())
+        self._channel = Channel(lexicon["slips"])
+        self._by_length = defaultdict(list)
+        for word in self._usual:
+            self._by_length[len(word)].append(word)
+        self._words = ngram.load(folder / "words.lm")
+        self._letters = ngram.load(folder / "letters.lm")
+        self._decoder = Decoder(self._words, beam=_SUGGESTIONS + 1, margin=30)
+        self._arcs = lru_cache(maxsize=10_000)(self._readings)
+
+    def knows(self, word: str) -> bool:
+        lower = word.lower()
+        return lower in self._known or lower.removesuffix("'s") in self._known
+
+    def doubts(self, words: Sequence[str], suspects: Iterable[int]) -> dict[int, Doubt]:
+        """Judge the words at the indexes `suspects`. Those with no likely cure are left out."""
+        lattice = [[Arc(word, (word.lower(),), 0)] for word in words]
+        readings = {at: arcs for at in suspects if len(arcs := self._arcs(words[at].lower())) > 1}
+        if len(readings) > 1:
+            # Each word is then judged beside the best readings of its neighbours.
+            path = self._decoder.best([readings.get(at, arcs) for at, arcs in enumerate(lattice)])
+            lattice = [[arc] for arc in path]
+        doubts = {}
+        for at, arcs in readings.items():
+            before = lattice[max(at - 2, 0) : at]
+            paths = self._decoder.n_best([*before, arcs, *lattice[at + 1 : at + 3]])
+            scores = {path[len(before)].text: score for score, path in paths}
+            as_typed = scores.pop(arcs[0].text, min(scores.values()))
+            odds = np.array([*scores.values()]) - as_typed
+            listed = arcs[0].text in self._listed or arcs[0].text in self._certain
+            doubts[at] = Doubt(tuple(scores), odds, listed)
+        return doubts
+
+    def _readings(self, word: str) -> list[Arc]:
+        """The word as typed, taken for a name or a new word; then what it may be a slip for."""
+        if len(word) > _LONGEST_WORD:
+            return []
+        costs: dict[str, float] = {}
+        for right, cost in self._cures(word):
+            costs[right] = min(cost, costs.get(right, cost))
+        likeliest = sorted(costs, key=lambda c: costs[c] - self._words.score(c, False, False))
+        as_typed = Arc(word, (ngram.UNKNOWN,), self._letters.score(" ".join(word)))
+        return [as_typed] + [
+            Arc(self.in_usual_case(right), tuple(right.split()), -costs[right] - _MISSPELLING_COST)
+            for right in likeliest[:_SUGGESTIONS]
+        ]
+
+    def _cures(self, word: str) -> Iterator[tuple[str, float]]:
+        if word in self._certain:
+            yield self._certain[word], 0
+            return
+        for right in self._listed.get(word, ()):
+            yield right, _LISTED_COST
+        most = 1 if len(word) < 4 else 2 if len(word) < 8 else 3
+        for length in range(len(word) - min(most, 2), len(word) + min(most, 2) + 1):
+            near = process.extract(
+                word,
+                self._by_length.get(length, ()),
+                scorer=OSA.distance,
+                score_cutoff=most,
+                limit=12,
+            )
+            for right, _, _ in near:
+                if right.replace("'", "") == word:
+                    yield right, _LOST_APOSTROPHE_COST
+                else:
+                    yield right, self._channel.cost(right, word)
+        for at in range(1, len(word) - 1):
+            left, right = word[:at], word[at:]
+            if (left in ("a", "i") or (at > 1 and left in self._common)) and right in self._common:
+                yield f"{left} {right}", _LOST_SPACE_COST
+
+    def in_usual_case(self, phrase: str) -> str:
+        return " ".join(self._usual.get(word.lower(), word) for word in phrase.split())

@@ -1,0 +1,1 @@
+"""English grammar as tagging: each word is kept, dropped, replaced or inflected."""

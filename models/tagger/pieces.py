@@ -1,0 +1,75 @@
+"""From words to the vectors that the encoder reads."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from nivaradi.models.spelling.words import CLOSING, STAND_IN
+
+# A longer word is noise to the encoder, and would crowd the others out of its window.
+MOST_PIECES = 8
+
+Inputs = dict[str, np.ndarray]
+
+
+class Pieces:
+    """A subword vocabulary and its vectors, kept as small integers with a scale for each."""
+
+    def __init__(
+        self, tokenizer: Tokenizer, levels: np.ndarray, scales: np.ndarray, positions: np.ndarray
+    ) -> None:
+        self._tokenizer = tokenizer
+        self._levels = levels
+        self._scales = scales
+        self.positions = positions
+        self._start = tokenizer.token_to_id("<s>")
+        self._end = tokenizer.token_to_id("</s>")
+        self.of = lru_cache(maxsize=50_000)(self._cut)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Pieces":
+        with np.load(folder / "pieces.npz") as arrays:
+            return cls(Tokenizer.from_file(str(folder / "tokenizer.json")), **arrays)
+
+    def write(self, folder: Path) -> None:
+        self._tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        np.savez_compressed(
+            folder / "pieces.npz",
+            levels=self._levels,
+            scales=self._scales,
+            positions=self.positions,
+        )
+
+    def _cut(self, word: str) -> tuple[int, ...]:
+        if word == STAND_IN:
+            return (self._tokenizer.token_to_id(STAND_IN),)
+        spaced = word if word[0] in CLOSING else f" {word}"
+        ids = self._tokenizer.encode(spaced[:50], add_special_tokens=False).ids
+        return tuple(ids[:MOST_PIECES])
+
+    def encode(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+        """The pieces of a sentence, and where each word starts among them; then the end mark."""
+        cut = [self.of(word) for word in words]
+        ids = [self._start, *(piece for word in cut for piece in word), self._end]
+        return ids, list(accumulate(map(len, cut), initial=1))
+
+    def inputs(self, words: Sequence[str]) -> Inputs:
+        """What the served graph reads."""
+        ids, starts = self.encode(words)
+        embedded = self.vectors(ids) + self.positions[: len(ids)]
+        return {"embedded": embedded[None], "starts": np.array(starts[:-1], np.int64)}
+
+    def vectors(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
+        index = np.asarray(ids)
+        vectors: np.ndarray = self._levels[index] * self._scales[index]
+        return vectors
+
+    def word_vector(self, word: str) -> np.ndarray:
+        """What the encoder's guess at a replacement is compared with."""
+        first, *rest = self.vectors(self.of(word))
+        vector: np.ndarray = (first + sum(rest) / 2) / (1 + len(rest) / 4)
+        return vector

@@ -1,0 +1,73 @@
+"""Turns the tagger's probabilities into the changes that they stand for."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nivaradi.models.spelling.words import cased_like
+from nivaradi.models.tagger.labels import INSERTIONS, Action
+from nivaradi.models.tagger.model import Reading, Tagger
+
+_NEGLIGIBLE = 0.04
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """`words` in place of those from `start` to `end`. An insertion has no action."""
+
+    start: int
+    end: int
+    words: tuple[str, ...]
+    action: Action | None
+    probability: float
+
+
+def propose(tagger: Tagger, words: Sequence[str], reading: Reading) -> list[Proposal]:
+    proposals = [
+        Proposal(at, at, (INSERTIONS[label],), None, float(reading.insertions[at, label]))
+        for at, label in np.argwhere(reading.insertions > _NEGLIGIBLE).tolist()
+        if label
+    ]
+    for at in np.flatnonzero(reading.actions[:, Action.KEEP] < 1 - _NEGLIGIBLE).tolist():
+        # Several actions can end in the same word, as PLURAL and THIRD_PERSON do for "use".
+        routes: dict[tuple[int, tuple[str, ...]], list[tuple[float, Action]]] = defaultdict(list)
+        for action, chance in zip(Action, reading.actions[at].tolist(), strict=True):
+            if action and chance > _NEGLIGIBLE / 4:
+                for span, new, share in _outcomes(
+                    tagger, action, words[at : at + 2], reading.guesses[at]
+                ):
+                    routes[at + span, new].append((chance * share, action))
+        proposals += [
+            Proposal(at, end, new, max(ways)[1], total)
+            for (end, new), ways in routes.items()
+            if (total := sum(chance for chance, _ in ways)) > _NEGLIGIBLE
+            and new != tuple(words[at:end])
+        ]
+    return proposals
+
+
+def _outcomes(
+    tagger: Tagger, action: Action, pair: Sequence[str], guess: np.ndarray
+) -> Iterator[tuple[int, tuple[str, ...], float]]:
+    """How many words the action takes, what it leaves, and that outcome's share of the action."""
+    word = pair[0]
+    if action is Action.DELETE:
+        yield 1, (), 1
+    elif action is Action.REPLACE:
+        if choices := tagger.replacements.get(word.lower()):
+            odds = np.exp(tagger.fit(guess, choices))
+            for choice, share in zip(choices, (odds / odds.sum()).tolist(), strict=True):
+                yield 1, (_cased(word, choice),), share
+    elif action in (Action.JOIN_NEXT, Action.SWAP_NEXT):
+        if len(pair) == 2 and pair[0][0].isalpha() and pair[1][0].isalpha():
+            yield 2, ("".join(pair),) if action is Action.JOIN_NEXT else (pair[1], word), 1
+    else:
+        yield 1, (tagger.forms.apply(action, word),), 1
+
+
+def _cased(word: str, choice: str) -> str:
+    if choice.partition("'")[0] == "i":
+        return "I" + choice[1:]
+    return choice if word == "I" else cased_like(word, choice)

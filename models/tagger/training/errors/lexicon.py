@@ -1,0 +1,163 @@
+"""What the error generator knows about words: forms from lemminflect, habits from the text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+
+import lemminflect
+
+from nivaradi.models.tagger import word_classes as classes
+from nivaradi.models.tagger.forms import Forms, Row
+
+
+class Part(Enum):
+    NOUN = auto()
+    VERB = auto()
+    ADJECTIVE = auto()
+    ADVERB = auto()
+    NAME = auto()
+    FUNCTION = auto()
+    OTHER = auto()
+
+
+_FUNCTION_WORDS = (
+    classes.DETERMINERS
+    | classes.PREPOSITIONS
+    | classes.PRONOUNS
+    | classes.CONJUNCTIONS
+    | classes.AUXILIARIES
+)
+_BEFORE_VERB = classes.MODALS | classes.DO | {"i", "he", "she", "we", "they", "who"}
+_BEFORE_NOUN = classes.ARTICLES | classes.POSSESSIVES - {"her"}
+_STARTS_OBJECT = classes.ARTICLES | classes.POSSESSIVES | classes.OBJECTS
+_TAGS = {"NOUN": ("NN", "NNS"), "VERB": ("VB", "VBZ", "VBD", "VBN", "VBG")}
+_ROWS: dict[tuple[str, str], Row | None] = {
+    ("person", "NOUN"): ("person", "people/peoples/persons"),
+    ("people", "NOUN"): None,
+    ("datum", "NOUN"): None,
+    ("child", "NOUN"): ("child", "children/childs/childrens"),
+    ("get", "VERB"): ("get", "gets", "got", "got/gotten", "getting"),
+}
+# Endings that tell two words of one family apart, such as "different" and "difference".
+_ENDINGS = [
+    tuple(pair.split("/"))
+    for pair in """/ly y/ily le/ly /ally ent/ence ant/ance ent/ency ant/ancy /ity e/ity le/ility
+    /ness y/iness /ful y/iful /al e/al y/ical y/ic ic/ics /ion e/ion e/ation /ation y/ication
+    /ment /ous y/ous ion/ious ive/ion e/ive /ive /y e/y /ance e/ance /ence /ure /th /er e/er y/ier
+    /est e/est y/iest er/est /ic ce/tial ce/cial /ty /able e/able ve/f /en /ern /ish /n
+    de/sion""".split()
+]
+
+
+class Lexicon:
+    def __init__(self, sentences: Iterable[list[str]]) -> None:
+        self.counts: Counter[str] = Counter()
+        self._uses: dict[Part, Counter[str]] = defaultdict(Counter)
+        for words in sentences:
+            self._observe(words)
+        self.parts: dict[str, set[Part]] = {}
+        lemmas: dict[tuple[str, str], None] = {}
+        for word in self.counts:
+            if word.islower() and word.isalpha() and len(word) > 1:
+                found = lemminflect.getAllLemmas(word)
+                self.parts[word] = {_PARTS[tag] for tag in found if tag in _PARTS}
+                lemmas |= {(lemma, tag): None for tag in _TAGS for lemma in found.get(tag, ())}
+        rows = (row for lemma, tag in lemmas if (row := self._row(lemma, tag)))
+        self.forms = Forms(sorted(rows, key=self._popularity, reverse=True))
+        self.relatives: dict[str, list[str]] = defaultdict(list)
+        for one, other in self._related_pairs():
+            self.relatives[one].append(other)
+            self.relatives[other].append(one)
+
+    def _observe(self, words: list[str]) -> None:
+        self.counts.update(words)
+        for before, word, after in zip(words, words[1:], words[2:], strict=False):
+            before = before.lower()
+            if before in _BEFORE_VERB:
+                self._uses[Part.VERB][word] += 1
+            elif before in _BEFORE_NOUN or before == "of":
+                ends_phrase = after in _FUNCTION_WORDS or not after.isalpha()
+                self._uses[Part.NOUN if ends_phrase else Part.ADJECTIVE][word] += 1
+
+    def _row(self, lemma: str, tag: str) -> Row | None:
+        if lemma in ("be", "can", "will", "may", "shall", "must") or not lemma.isalpha():
+            return None
+        forms = lemminflect.getAllInflections(lemma, tag)
+        cells = []
+        for name in _TAGS[tag]:
+            variants = forms.get(name) or (forms.get("VBD") if name == "VBN" else None) or ()
+            variants = [variant for variant in variants if variant.isalpha()]
+            if not variants:
+                return None
+            if name == "NNS":
+                # A mass noun's unused plural stays first, since it is the error to recognize.
+                variants = [v for v in variants if v != lemma] or [lemma]
+                variants += [lemma + "s"] * (
+                    not lemma.endswith("s") and lemma + "s" not in variants
+                )
+                variants.sort(key=lambda variant: -self.counts[variant])
+            cells.append("/".join(variants))
+        return _ROWS.get((lemma, tag), tuple(cells))
+
+    def _popularity(self, row: Row) -> int:
+        return sum(self.counts[form] for form in set("/".join(row).split("/")))
+
+    def _related_pairs(self) -> Iterator[tuple[str, str]]:
+        common = {w for w, parts in self.parts.items() if parts and self.counts[w] >= 8}
+        for word in sorted(common - _FUNCTION_WORDS):
+            for old, new in _ENDINGS:
+                stem = word.removesuffix(old)
+                if word.endswith(old) and len(stem) > 3 and stem + new in common:
+                    yield word, stem + new
+
+    def is_mass(self, noun: str) -> bool:
+        row = self.forms.nouns.get(noun)
+        return bool(row and row[0] == noun and self.counts[row[1]] * 12 < self.counts[noun])
+
+    def tag(self, words: list[str]) -> list[Part]:
+        """Guess each word's part of speech. A wrong guess costs realism, never a wrong label."""
+        parts: list[Part] = []
+        before, before_part = "", Part.OTHER
+        for index, word in enumerate(words):
+            lower = word.lower()
+            after = words[index + 1] if index + 1 < len(words) else "."
+            if lower in _FUNCTION_WORDS and (
+                index == 0 or word == lower or lower[:2] in ("i", "i'")
+            ):
+                part = Part.FUNCTION
+            elif word != lower and (index or self.counts[lower] * 2 < self.counts[word]):
+                part = Part.NAME
+            elif lower in classes.ADVERBS:
+                part = Part.ADVERB
+            else:
+                part = self._open_class(lower, before, before_part, after)
+            if lower in ("like", "have", "do") and before in _BEFORE_VERB | {"you", "to"}:
+                part = Part.VERB if lower == "like" else part
+            parts.append(part)
+            if part is not Part.ADVERB:
+                before, before_part = lower, part
+        return parts
+
+    def _open_class(self, word: str, before: str, before_part: Part, after: str) -> Part:
+        possible = self.parts.get(word) or {Part.ADJECTIVE if "-" in word else Part.OTHER}
+        if Part.ADVERB in possible and word.endswith("ly"):
+            return Part.ADVERB
+        odds = {part: self._uses[part][word] + 1.0 for part in _PARTS.values() if part in possible}
+        if len(odds) < 2:
+            return next(iter(possible))
+        in_phrase = before in classes.DETERMINERS or before_part is Part.ADJECTIVE
+        verb = 3.0 if word.endswith(("ed", "ing")) else 1.5
+        if before in _BEFORE_VERB or before in classes.SUBJECTS:
+            verb *= 40
+        elif before in classes.BE or before in classes.HAVE or before in classes.PREPOSITIONS:
+            verb *= 8 if before == "to" or word.endswith(("ed", "en", "ing")) else 0.05
+        elif in_phrase:
+            verb *= 0.03
+        if after in _STARTS_OBJECT:
+            verb *= 10
+        modifies = after.isalpha() and after not in _FUNCTION_WORDS
+        weights = {Part.VERB: verb, Part.ADJECTIVE: 3 if modifies or before in classes.BE else 0.4}
+        return max(odds, key=lambda part: odds[part] * weights.get(part, 1))
+
+
+_PARTS = {"NOUN": Part.NOUN, "VERB": Part.VERB, "ADJ": Part.ADJECTIVE, "ADV": Part.ADVERB}

@@ -1,0 +1,106 @@
+"""Rewrites that leave a sentence correct, so that the tagger learns to leave them alone."""
+
+from random import Random
+
+import regex
+
+from nivaradi.models.spelling.words import STAND_IN, cased_like
+from nivaradi.models.tagger import word_classes as classes
+from nivaradi.models.tagger.training.errors.lexicon import Part
+
+Tagged = list[tuple[str, Part]]
+
+_ONSETS = "k g ch j t th d dh n p b m y r l v w s sh h nd mb ng tt pp kk ll nn".split()
+_VOWELS = "a a a a a i i u u e o aa ee oo".split()
+_JARGON = """repo config npm async backend frontend kubernetes json api css regex cron nginx redis
+    localhost webhook linter devops sudo ssh docker auth env db cli yaml pdf wifi vpn otp whatsapp
+    uber tuk-tuk cv uni viva hoodie selfie meme vlog podcast latte ramen biryani dhal
+    roti""".split()
+_OPENERS = (
+    "ok okay yeah yes no hey hi oh haha lol sorry thanks btw bro machan aiyo hmm guys well".split()
+)
+_CLOSERS = "lol haha bro machan thanks please though btw men guys dude mate tbh".split()
+_BRITISH = [
+    (regex.compile(pattern), spelling)
+    for pattern, spelling in (
+        (r"(?<=^(?:col|fav|hon|lab|flav|neighb|behavi|hum|harb|rum))or", "our"),
+        (r"(?<=\w{3}[iy])z(?=e|ing|ation)", "s"),
+        (r"(?<=^(?:cent|theat|met|lit|fib|kilomet))er(?=s?$)", "re"),
+        (r"(?<=^(?:travel|cancel|label|model))(?=ed|ing|er)", "l"),
+        (r"(?<=^(?:defen|offen|licen))se", "ce"),
+        (r"(?<=^program)(?=s?$)", "me"),
+        (r"(?<=^(?:learn|dream|burn))ed$", "t"),
+        (r"^mom$", "mum"),
+    )
+]
+
+
+def restyle(sentence: Tagged, random: Random) -> Tagged:
+    """Bring in British spellings, unknown names, dishes, jargon and protected spans."""
+    if random.random() < 0.3:
+        sentence = [(_british(word), part) for word, part in sentence]
+    places = [at for at, (_, part) in enumerate(sentence) if part in (Part.NAME, Part.NOUN)]
+    if places and random.random() < 0.14:
+        at = random.choice(places)
+        word, part = sentence[at]
+        draw = random.random()
+        if draw < 0.25:
+            new = STAND_IN
+        elif draw < 0.45 and part is Part.NOUN:
+            new = cased_like(word, random.choice(_JARGON))
+        else:
+            new = cased_like(word, _foreign_word(random))
+        if part is Part.NOUN and word.endswith("s") and new != STAND_IN:
+            new += "s"
+        if "'" not in word:
+            sentence[at] = (new, Part.OTHER)
+    return sentence
+
+
+def as_chat(sentence: Tagged, random: Random) -> Tagged:
+    """Write the sentence as people type: few capitals and marks, and a clipped beginning."""
+    words = [word.lower() for word, _ in sentence[:3]]
+    clipped = 0
+    if (
+        len(sentence) > 4
+        and words[0] in ("i", "i'm", "it", "the", "that")
+        and random.random() < 0.1
+    ):
+        clipped = words[1] not in classes.BE
+    sentence = sentence[clipped:]
+    if random.random() < {".": 0.9, "?": 0.35, "!": 0.35}.get(sentence[-1][0], 0):
+        sentence = sentence[:-1]
+    if random.random() < 0.55:
+        sentence = [item for item in sentence if item[0] != ","]
+    if random.random() < 0.12:
+        sentence = [(random.choice(_OPENERS), Part.OTHER), *uncapitalized(sentence)]
+    if random.random() < 0.07 and sentence and sentence[-1][0].isalpha():
+        sentence = [*sentence, (random.choice(_CLOSERS), Part.OTHER)]
+    draw = random.random()
+    if draw < 0.5:
+        return [
+            (word.lower(), Part.OTHER if part is Part.NAME else part) for word, part in sentence
+        ]
+    return uncapitalized(sentence) if draw < 0.7 else sentence
+
+
+def uncapitalized(sentence: Tagged) -> Tagged:
+    return [
+        (word if at or part is Part.NAME or word.split("'")[0] == "I" else word.lower(), part)
+        for at, (word, part) in enumerate(sentence)
+    ]
+
+
+def _british(word: str) -> str:
+    if len(word) > 2 and word.islower():
+        for pattern, spelling in _BRITISH:
+            word = pattern.sub(spelling, word)
+    return word
+
+
+def _foreign_word(random: Random) -> str:
+    first = random.choice(_ONSETS[:21]) + random.choice(_VOWELS)
+    rest = (
+        random.choice(_ONSETS) + random.choice(_VOWELS) for _ in range(random.choice((1, 2, 2, 3)))
+    )
+    return first + "".join(rest) + random.choice(("", "", "", "l", "n", "m", "th"))

@@ -1,0 +1,1 @@
+"""Corrects English: spelling first, then a few passes of the tagger."""

@@ -1,0 +1,107 @@
+"""Gives each of the tagger's proposals a kind, and a reason that a learner can use."""
+
+from collections.abc import Sequence
+
+from rapidfuzz.distance import OSA, Prefix
+
+from nivaradi.models.tagger import word_classes as classes
+from nivaradi.models.tagger.labels import Action
+from nivaradi.models.tagger.proposals import Proposal
+
+_AGREES = "The verb must agree with its subject: “{new}”, not “{old}”."
+_BY_ACTION = {
+    Action.SINGULAR: ("number", "This noun is singular or uncountable here: “{new}”."),
+    Action.PLURAL: ("number", "This noun needs its plural here: “{new}”."),
+    Action.THIRD_PERSON: ("agreement", "With a singular subject, the verb takes -s: “{new}”."),
+    Action.PAST: ("tense", "This is in the past, so use “{new}”."),
+    Action.PARTICIPLE: ("verb_form", "Use the past participle here: “{new}”."),
+    Action.GERUND: ("verb_form", "Use the -ing form here: “{new}”."),
+    Action.POSSESSIVE: ("possessive", "An owner takes an apostrophe: “{new}”."),
+    Action.CAPITAL: ("capitalization", "A name starts with a capital."),
+    Action.LOWER_CASE: ("capitalization", "“{new}” is not a name here, so it needs no capital."),
+    Action.JOIN_NEXT: ("spacing", "“{new}” is one word."),
+    Action.SWAP_NEXT: ("word_order", "The usual order here is “{new}”."),
+}
+_PERSONS = [
+    frozenset(forms.split())
+    for forms in (
+        "am is are",
+        "was were",
+        "has have",
+        "do does",
+        "don't doesn't",
+        "isn't aren't",
+        "wasn't weren't",
+        "hasn't haven't",
+    )
+]
+_TENSED = frozenset("was were had did didn't would could will can should".split())
+_NOT_FINITE = frozenset("be been being having doing done".split())
+
+
+def explain(words: Sequence[str], proposal: Proposal) -> tuple[str, str]:
+    old = " ".join(words[proposal.start : proposal.end]).lower()
+    new = " ".join(proposal.words)
+    before = [word.lower() for word in words[max(proposal.start - 2, 0) : proposal.start]]
+    if proposal.action in _BY_ACTION:
+        kind, reason = _BY_ACTION[proposal.action]
+    elif proposal.action is Action.BASE:
+        kind, reason = _for_base_form(old, before)
+    elif old and new:
+        kind, reason = _for_replacement(old, new.lower())
+    else:
+        kind, reason = _for_presence(old or new.lower(), missing=not old)
+    return kind, reason.format(old=old, new=new)
+
+
+def _for_base_form(old: str, before: list[str]) -> tuple[str, str]:
+    for word in reversed(before):
+        if word == "to" or word in classes.MODALS or word in classes.DO:
+            return "verb_form", f"After “{word}”, use the plain form of the verb: “{{new}}”."
+    if old.endswith("s"):
+        return "agreement", _AGREES
+    if old.endswith("ing"):
+        return "verb_form", "Use the plain form of the verb here: “{new}”."
+    return "tense", "This is not in the past, so use “{new}”."
+
+
+def _for_replacement(old: str, new: str) -> tuple[str, str]:
+    pair = {old, new}
+    if any(pair <= forms for forms in _PERSONS):
+        return "agreement", _AGREES
+    if pair <= classes.AUXILIARIES and pair.isdisjoint(_NOT_FINITE) and pair & _TENSED:
+        return "tense", "“{new}” matches the time of the sentence."
+    for members, kind, reason in (
+        (classes.AUXILIARIES, "verb_form", "The verb needs the form “{new}” here."),
+        (classes.ARTICLES, "article", "Use “the” for a known thing, and “a” for any one of many."),
+        (classes.PREPOSITIONS, "preposition", "The usual preposition here is “{new}”."),
+        (classes.DETERMINERS, "determiner", "This noun goes with “{new}”, not “{old}”."),
+        (classes.PRONOUNS | classes.POSSESSIVES, "pronoun", "The pronoun needed here is “{new}”."),
+    ):
+        if pair <= members and pair != {"there", "their"}:
+            return kind, reason
+    if not old[0].isalpha():
+        return "punctuation", "A comma alone cannot join two sentences."
+    if Prefix.similarity(old, new) >= 4 and "'" not in new:
+        return "word_form", "This place needs another form of the word: “{new}”."
+    if OSA.distance(old, new) <= 2:
+        return "confusion", "“{old}” and “{new}” are easily confused. This sentence needs “{new}”."
+    return "word_choice", "The usual word here is “{new}”, not “{old}”."
+
+
+def _for_presence(word: str, missing: bool) -> tuple[str, str]:
+    if word in classes.ARTICLES:
+        lacking = "This noun needs an article."
+        return "article", lacking if missing else "No article is needed here."
+    if not word[0].isalpha():
+        return (
+            "punctuation",
+            "Mark the pause here with “{new}”." if missing else "No “{old}” belongs here.",
+        )
+    if word in classes.PREPOSITIONS:
+        kind = "preposition"
+    elif word in classes.AUXILIARIES:
+        kind = "auxiliary"
+    else:
+        kind = "missing_word" if missing else "extra_word"
+    return kind, "“{new}” is missing here." if missing else "“{old}” is not needed here."

@@ -1,0 +1,157 @@
+"""The shipped models, through the pipeline."""
+
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nivaradi.processors.edits import apply_edits
+from tests.support import run_cli
+
+ERRORS = [
+    ("She walk to work every morning.", "She walks to work every morning.", "agreement"),
+    ("The children is playing outside.", "The children are playing outside.", "agreement"),
+    ("My aunt is teacher.", "My aunt is a teacher.", "article"),
+    ("We saw a elephant.", "We saw an elephant.", "article"),
+    ("It was an useful tip.", "It was a useful tip.", "article"),
+    ("I have three brother.", "I have three brothers.", "number"),
+    ("We didn't went there.", "We didn't go there.", "verb_form"),
+    ("I buy this phone two years ago.", "I bought this phone two years ago.", "tense"),
+    ("I am interested on music.", "I am interested in music.", "preposition"),
+    ("He is older then me.", "He is older than me.", "confusion"),
+    ("The parcel arrivved today.", "The parcel arrived today.", "spelling"),
+    ("She teached us well.", "She taught us well.", "spelling"),
+    ("We had a lovely weekned.", "We had a lovely weekend.", "spelling"),
+]
+CORRECT = [
+    "Open budget.xlsx from ceylontea.lk first.",
+    "Tell @recieve_bot to stop.",
+    "It throws an `IOError` or a `Error` there.",
+    "She is an MP with a UK passport and an X-ray.",
+    "We were ill, so its leaves fell.",
+    "My neighbour organised a colourful programme.",
+    "My neighbor organized a colorful program.",
+    "Tharindu took the bus from Embilipitiya to AMPARA.",
+    "we had kottu and watalappan at the kade",
+    "the kubelet keeps restarting",
+    "ok see you tomorrow",
+    "i'll call you when i get home",
+    "Plan A is better than plan B.",
+    "That was lovely.",
+]
+
+
+@pytest.mark.parametrize(("faulty", "right", "kind"), ERRORS)
+def test_detects(pipeline, faulty, right, kind):
+    result = pipeline.process(faulty, "correct")
+    assert result.text == right
+    assert [edit.kind for edit in result.edits] == [kind]
+    assert result.edits[0].reason.endswith(".")
+    assert pipeline.process(right, "correct").edits == ()
+
+
+@pytest.mark.parametrize("text", CORRECT)
+def test_allows(correct, text):
+    assert correct(text) == text
+
+
+def test_context_chooses_among_spellings(correct):
+    assert correct("I read a good boook.") == "I read a good book."
+    assert correct("Can you give me a pice of cake?") == "Can you give me a piece of cake?"
+    assert correct("The pice of petrol went up.") == "The price of petrol went up."
+
+
+def test_a_slipped_apostrophe_goes_back(correct):
+    assert correct("He didnt' come.", stages=("correct",)) == "He didn't come."
+
+
+def test_the_capital_passes_to_a_new_first_word(correct):
+    assert correct("Sun rises in the east.") == "The sun rises in the east."
+
+
+def test_prose_gets_its_capitals_and_chat_does_not(correct):
+    chat = "my friends and i are going to the beach this weekend"
+    assert correct(chat) == chat
+    assert correct(chat + ".") == "My friends and I are going to the beach this weekend."
+
+
+def test_offsets_count_code_points(pipeline):
+    (edit,) = pipeline.process("👍🏽 They arrivved.", "correct").edits
+    assert (edit.start, edit.end, edit.replacement) == (8, 16, "arrived")
+
+
+def test_spacing_quotes_and_line_breaks_stay(correct):
+    text = "“She  {} to work every morning.”\r\n\n\tWe  {} there 🙂 yesterday."
+    assert correct(text.format("walk", "didn’t went")) == text.format("walks", "didn’t go")
+
+
+def test_only_english_sentences_are_corrected(pipeline):
+    result = pipeline.process("mn gedara yanawa. She walk to work every morning.", "correct")
+    assert result.text == "mn gedara yanawa. She walks to work every morning."
+
+
+def test_a_kind_can_be_switched_off(correct):
+    text = "She walk to the libarry every morning."
+    assert correct(text, ignored_kinds=("agreement",)) == "She walk to the library every morning."
+    assert correct(text, ignored_kinds=("spelling",)) == "She walks to the libarry every morning."
+
+
+def test_listed_words_and_phrases_stay(correct):
+    assert correct("We had a lovely weekned.", words=("Weekned",)) == "We had a lovely weekned."
+    assert correct("I have three brother.", words=("three brother",)) == "I have three brother."
+    assert correct("I have two brother.", words=("three brother",)) == "I have two brothers."
+
+
+def test_a_sentence_longer_than_the_window_is_corrected_to_its_end(correct):
+    start = "We packed the bags, locked the door and waited for the bus, and " * 15
+    assert correct(start + "we didn't went there.").endswith("and we didn't go there.")
+
+
+def test_tokenized_changes_the_spacing_only():
+    lines = "She do n't like John 's dog .\nWe didnt see a elephant , sadly .\n"
+    output = run_cli("correct", "--tokenized", stdin=lines).stdout
+    assert output == "She does n't like John 's dog .\nWe did n't see an elephant , sadly .\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I like " + "z" * 10_000, "the cat " * 400, "It is\0 fine \u200f.", "we are " + "?," * 500],
+    ids=["long word", "repeats", "controls", "marks"],
+)
+def test_odd_input_gives_a_result(pipeline, text):
+    result = pipeline.process(text, "correct")
+    assert not result.errors
+    assert apply_edits(text, result.edits) == result.text
+
+
+PROTECTED = ["`teh go`", "@teh", "https://a.lk/teh", "🎉", "10kg"]
+WORDS = [*"The he go a apple is are , . to of freind don't I \n".split(" "), *PROTECTED]
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.lists(st.sampled_from(WORDS), max_size=10).map(" ".join), max_size=4), st.booleans()
+)
+def test_edits_are_sound_and_owe_nothing_to_the_batch(pipeline, texts, tokenized):
+    for text, result in zip(
+        texts, pipeline.process_many(texts, "correct", tokenized=tokenized), strict=True
+    ):
+        assert not result.errors
+        assert apply_edits(text, result.edits) == result.text
+        assert all(result.text.count(span) == text.count(span) for span in PROTECTED)
+        assert result.edits == pipeline.process(text, "correct", tokenized=tokenized).edits
+
+
+def test_the_runtime_loads_only_for_english_and_tensorflow_never():
+    program = """
+import sys
+from nivaradi.bot import Pipeline
+pipeline = Pipeline()
+pipeline.process("mama gedara yanawa", "correct")
+assert "onnxruntime" not in sys.modules
+pipeline.process("She walk to work.", "correct")
+assert "onnxruntime" in sys.modules and not {"tensorflow", "keras"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-P", "-c", program], check=True)

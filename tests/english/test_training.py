@@ -1,0 +1,125 @@
+"""Trains tiny models through the CLI, and serves them."""
+
+import json
+import subprocess
+from itertools import islice, product
+from random import Random
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+from tokenizers import ByteLevelBPETokenizer
+
+from nivaradi.models.spelling.words import split
+from nivaradi.models.tagger.labels import Action
+from nivaradi.models.tagger.training.errors.generator import corrupt
+from nivaradi.models.tagger.training.errors.lexicon import Lexicon
+from nivaradi.models.tagger.training.pairs import label
+from tests.support import NIVARADI, run_cli, wait_until
+
+SENTENCES = [
+    " ".join(parts)
+    for parts in product(
+        ["She walks", "He has walked", "They are walking", "We want to walk", "My friends walked"],
+        ["to the market", "with two dogs", "in a garden"],
+        ["every day.", "because it is cheap."],
+    )
+]
+
+
+def mended(example, forms):
+    words = []
+    items = iter(example)
+    for item in items:
+        words += item.insertion.split()
+        if item.action is Action.SWAP_NEXT:
+            words += [next(items).word, item.word]
+        elif item.action is Action.JOIN_NEXT:
+            words.append(item.word + next(items).word)
+        elif item.action is not Action.DELETE and item.word:
+            words.append(item.target or forms.apply(item.action, item.word))
+    return [word.lower() for word in words]
+
+
+@pytest.fixture(scope="module")
+def lexicon():
+    return Lexicon(map(split, SENTENCES))
+
+
+def test_labels_undo_the_generated_errors(lexicon):
+    random = Random(0)
+    actions = set()
+    for line in SENTENCES * 40:
+        words = split(line)
+        example = corrupt([*zip(words, lexicon.tag(words), strict=True)], lexicon, random, 2)
+        assert mended(example, lexicon.forms) == split(line.lower())
+        actions.update(item.action for item in example)
+    assert len(actions) >= 12
+
+
+@pytest.mark.parametrize(
+    "faulty", ["She walk to market every days.", "She walks at to the mar ket evry day."]
+)
+def test_labels_undo_a_users_errors(lexicon, faulty):
+    example = label(split(faulty), split(SENTENCES[0]), lexicon.forms)
+    assert mended(example, lexicon.forms) == split(SENTENCES[0].lower())
+
+
+def write_tiny_roberta(folder, width=64):
+    folder.mkdir()
+    tokenizer = ByteLevelBPETokenizer()
+    spaced = [f" {line}" for line in SENTENCES]
+    tokenizer.train_from_iterator(spaced, 400, special_tokens=["<s>", "</s>", "<mask>"])
+    tokenizer.save(str(folder / "tokenizer.json"))
+    random = np.random.default_rng(0)
+    block = "roberta.encoder.layer.0."
+    attention = ["self.query", "self.key", "self.value", "output.dense"]
+    dense = [*(f"attention.{name}" for name in attention), "intermediate.dense", "output.dense"]
+    norms = [f"{block}attention.output.", f"{block}output.", "roberta.embeddings."]
+    arrays = {
+        f"roberta.embeddings.{name}_embeddings.weight": random.normal(0, spread, (400, width))
+        for name, spread in (("word", 1), ("position", 0.1), ("token_type", 0.1))
+    }
+    for name in (*(block + name for name in dense), "lm_head.dense"):
+        arrays[f"{name}.weight"] = random.normal(0, 0.05, (width, width))
+        arrays[f"{name}.bias"] = np.zeros(width)
+    for name in (*(f"{name}LayerNorm" for name in norms), "lm_head.layer_norm"):
+        arrays[f"{name}.weight"], arrays[f"{name}.bias"] = np.ones(width), np.zeros(width)
+    save_file({n: a.astype(np.float32) for n, a in arrays.items()}, folder / "model.safetensors")
+
+
+def test_a_tagger_is_trained_resumed_fine_tuned_and_served(tmp_path):
+    write_tiny_roberta(tmp_path / "base")
+    (tmp_path / "text.txt").write_text("\n".join(SENTENCES))
+    first, second = tmp_path / "first", tmp_path / "second"
+    command = ["train", "tagger", "--text", tmp_path / "text.txt", "--base", tmp_path / "base"]
+    command += ["--rate", "0.01", "--out", first]
+    with subprocess.Popen([*NIVARADI, *map(str, command), "--steps", "100000"]) as interrupted:
+        try:
+            wait_until(lambda: [*tmp_path.glob("first.checkpoint-????????.npz")], 200)
+        finally:
+            interrupted.kill()
+    assert "Resuming after step 1" in run_cli(*command, "--steps", 40).stderr
+    assert not [*tmp_path.glob("*.npz")]
+
+    # No shipped model would make this change, so it shows which model is served.
+    rows = (f"{line}\t{line.replace('market', 'garden')}\n" for line in SENTENCES)
+    (tmp_path / "pairs.tsv").write_text("source\ttarget\n" + "".join(rows))
+    tuning = ["--pairs", tmp_path / "pairs.tsv", "--base", first, "--steps", 60, "--rate", 0.02]
+    run_cli("train", "tagger", *tuning, "--out", second)
+    served = run_cli("correct", "--model", second, *islice(SENTENCES, 0, 3, 2)).stdout
+    assert served == "She walks to the garden every day.\nShe walks with two dogs every day.\n"
+    assert json.loads((second / "manifest.json").read_text())["recipe"]["pairs"] == len(SENTENCES)
+
+
+def test_a_spelling_model_learns_a_users_words(tmp_path):
+    text = tmp_path / "text.txt"
+    text.write_text("\n".join([*SENTENCES, *["We use the zorbulator every day."] * 50]))
+    run_cli("train", "spelling", "--text", text, "--out", tmp_path / "model")
+    served = run_cli("correct", "--model", tmp_path / "model", "We use the zorbulatr every day.")
+    assert served.stdout == "We use the zorbulator every day.\n"
+
+
+def test_training_needs_data(tmp_path):
+    failed = run_cli("train", "tagger", "--out", tmp_path / "model", check=False)
+    assert "Give --text, --pairs or both" in failed.stderr
