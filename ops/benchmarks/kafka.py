@@ -37,7 +37,12 @@ CONTENDERS = (
     "quix exactly-once",
 )
 NO_OP_MESSAGES, TURN_SECONDS = 400_000, 4
-LIGHT_LOAD, LIGHT_MESSAGES, WARM_UP_MESSAGES = 50, 1_500, 200
+LIGHT_LOAD, LIGHT_MESSAGES, WARM_UP_MESSAGES = 50, 1_500, 100
+LATENCY_CASES: dict[str, dict[str, object]] = {
+    "no stages": {"pipeline__stages": "[]"},
+    "no stages, exactly once": {"pipeline__stages": "[]", "kafka__exactly_once": True},
+    "shipped models": {},
+}
 
 
 async def compare_peers(broker: Broker, texts: list[str], python: str, rounds: int) -> None:
@@ -96,7 +101,7 @@ def _time_cli(texts: list[str]) -> float:
     return (len(texts) - first) / (end - start)
 
 
-async def measure_latency(broker: Broker, texts: list[str], exactly_once: bool) -> None:
+async def measure_latency(broker: Broker, texts: list[str], name: str) -> None:
     """From the call that produces a record until a consumer holds its result."""
     sent: dict[bytes, float] = {}
     waits = []
@@ -111,14 +116,13 @@ async def measure_latency(broker: Broker, texts: list[str], exactly_once: bool) 
 
     async with Rig(broker.address) as rig:
         await rig.create(rig.input)
-        await rig.serve(kafka__exactly_once=exactly_once).ready()
+        await rig.serve(**LATENCY_CASES[name]).ready()
         async with rig.reader(rig.output) as consumer, asyncio.TaskGroup() as tasks:
             tasks.create_task(produce(rig))
             for _ in texts:
                 record = await consumer.getone()
                 waits.append(1000 * (perf_counter() - sent[record.key]))
     cuts = quantiles(waits[WARM_UP_MESSAGES:], n=100)
-    name = "exactly once" if exactly_once else "at least once"
     print(f"{name}: median {cuts[49]:.1f} ms, 99th percentile {cuts[98]:.1f} ms")
 
 
@@ -138,8 +142,8 @@ def main() -> None:
             asyncio.run(compare_with_cli(broker, texts[: arguments.messages]))
         else:
             light = texts[: WARM_UP_MESSAGES + LIGHT_MESSAGES]
-            for exactly_once in (False, True):
-                asyncio.run(measure_latency(broker, light, exactly_once))
+            for name in LATENCY_CASES:
+                asyncio.run(measure_latency(broker, light, name))
 
 
 if __name__ == "__main__":

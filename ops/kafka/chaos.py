@@ -188,8 +188,10 @@ async def run_chaos(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=100_000)
+    messages = parser.parse_args().messages
     with running_broker() as broker:
-        verdicts = asyncio.run(run_chaos(broker, parser.parse_args().messages))
+        # What is tried is the delivery, so one quick stage will do.
+        verdicts = asyncio.run(run_chaos(broker, messages, pipeline__stages="route"))
     print("| Disruption | Exactly once | Sent | Lost | Repeated | Out of order |")
     print("|---|---|---|---|---|---|")
     for (name, exactly_once), verdict in verdicts.items():

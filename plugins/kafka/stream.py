@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
-from collections import deque
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from time import monotonic
+from typing import NamedTuple
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
@@ -24,6 +26,11 @@ _WATCH_SECONDS = 1
 _FINISHING_SECONDS = 5
 
 
+class _Pending(NamedTuple):
+    filling: asyncio.Task[Parcel]
+    size: int
+
+
 class Stream:
     def __init__(
         self,
@@ -39,7 +46,7 @@ class Stream:
         self._delivery = delivery
         self._metrics = metrics
         self._written: dict[TopicPartition, int] = {}
-        self._window: deque[tuple[asyncio.Task[Parcel], int]] = deque()
+        self._window: defaultdict[TopicPartition, deque[_Pending]] = defaultdict(deque)
         self._bytes_held = 0
         self._has_work, self._has_room = asyncio.Event(), asyncio.Event()
         self._writing: asyncio.Task[None] | None = None
@@ -65,7 +72,7 @@ class Stream:
         try:
             await race(self._read(), self._write(), self._watch())
         finally:
-            for filling, _ in self._window:
+            for filling, _ in chain(*self._window.values()):
                 filling.cancel()
             self._metrics.lag.clear()
             await self._finish()
@@ -78,33 +85,37 @@ class Stream:
                 # The position also moves past the markers that transactions leave in a partition.
                 if (position := await self._consumer.position(source)) != before:
                     read[source] = position
-                    records = fetched.get(source, [])
-                    filling = self._converter.fill(Parcel(source, position), records)
-                    size = sum(map(_weigh, records))
-                    self._window.append((asyncio.create_task(filling), size))
-                    self._bytes_held += size
-                    self._has_work.set()
+                    self._admit(Parcel(source, position), fetched.get(source, []))
             while self._bytes_held >= _WINDOW_BYTES:
                 self._has_room.clear()
                 await self._has_room.wait()
             # Behind a backlog `getmany` never has to wait, and would keep the loop to itself.
             await asyncio.sleep(0)
 
+    def _admit(self, parcel: Parcel, records: Sequence[ConsumerRecord]) -> None:
+        filling = asyncio.create_task(self._converter.fill(parcel, records))
+        filling.add_done_callback(lambda _: self._has_work.set())
+        size = sum(map(_weigh, records))
+        self._window[parcel.source].append(_Pending(filling, size))
+        self._bytes_held += size
+
     async def _write(self) -> None:
         """Each write takes all that became ready during the last, so batches grow with the load."""
         while True:
-            while not self._window:
+            while not (ready := list(self._take_ready())):
                 self._has_work.clear()
                 await self._has_work.wait()
-            await self._window[0][0]
-            ready = []
-            while self._window and self._window[0][0].done():
-                ready.append(self._window.popleft())
             parcels = [filling.result() for filling, _ in ready]
             self._writing = asyncio.create_task(self._deliver(parcels))
             await asyncio.shield(self._writing)
             self._bytes_held -= sum(size for _, size in ready)
             self._has_room.set()
+
+    def _take_ready(self) -> Iterator[_Pending]:
+        """A slow message holds up only those behind it in its own partition."""
+        for line in self._window.values():
+            while line and line[0].filling.done():
+                yield line.popleft()
 
     async def _deliver(self, parcels: Sequence[Parcel]) -> None:
         with self._metrics.write_seconds.time():

@@ -120,14 +120,17 @@ async def test_a_stuck_batch_costs_readiness_but_not_membership_or_memory(rig, t
     assert sum((await rig.ends(rig.output)).values()) == backlog
 
 
-async def test_a_stuck_batch_holds_up_neither_a_rebalance_nor_a_shutdown(rig, tmp_path):
+async def test_a_stuck_batch_holds_up_no_other_partition_rebalance_or_shutdown(rig, tmp_path):
     gate = tmp_path / "gate"
-    first = await rig.serve(engine__deadline=300).ready()
-    await rig.send([comment(1, f"!wait {gate}")])
-    await eventually(lambda: first.metric("nivaradi_kafka_lag"))
+    first = await rig.serve(engine__workers=2, engine__deadline=300).ready()
+    async with rig.producer() as producer:
+        await producer.send_and_wait(rig.input, comment(1, f"!wait {gate}")[1], partition=0)
+        await eventually(lambda: first.metric("nivaradi_kafka_lag"))
+        await producer.send_and_wait(rig.input, comment(2, "hello")[1], partition=1)
+    assert [result["id"] for result in await eventually(rig.results)] == ["2"]
 
     await rig.serve(pipeline__stages="shout").ready()
     assert len(await eventually(rig.member_ids)) == 2
     assert await first.terminate() == 0
     await rig.drained()
-    assert len(await rig.results()) == 1
+    assert len(await rig.results()) == 2
