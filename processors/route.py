@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from nivaradi.models.normalization.characters import STYLED, plain_letters
 from nivaradi.models.routing import Router
 from nivaradi.processors.draft import Draft, Findings, Sentence
 from nivaradi.processors.message import Language
@@ -16,7 +17,7 @@ class Route:
         self._router = router
 
     def process(self, drafts: Sequence[Draft]) -> list[Findings]:
-        messages = [split_sentences(draft.text, draft.tokens) for draft in drafts]
+        messages = [split_sentences(draft.text, _unstyled(draft)) for draft in drafts]
         latin = [
             [[token.text for token in tokens if token.kind == LATIN] for tokens in sentences]
             for sentences in messages
@@ -36,6 +37,18 @@ class Route:
             ends = [*starts[1:], len(draft.text)]
             findings.append(Findings(sentences=[*map(Sentence, starts, ends, languages)]))
         return findings
+
+
+def _unstyled(draft: Draft) -> list[Token]:
+    """The tokens, with words in fancy fonts such as `𝐦𝐚𝐦𝐚` read as the Latin that they are."""
+    if not STYLED.search(draft.text):
+        return draft.tokens
+    return [
+        Token(token.start, token.end, plain_letters(token.text), LATIN)
+        if token.kind in (LATIN, FOREIGN) and STYLED.search(token.text)
+        else token
+        for token in draft.tokens
+    ]
 
 
 def _with_other_scripts(of_latin_words: Language, tokens: list[Token]) -> Language:

@@ -1,0 +1,134 @@
+"""Sentence-level routing. Each language is a mixture of word origins; the likeliest one wins."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from nivaradi.models.hashing import Floats, WordMemo, starts_of
+from nivaradi.models.routing.origins import ENGLISH, FIRST_FOREIGN, NAME, SINHALA, WordOrigins
+
+LANGUAGES = ("english", "singlish", "other")
+
+# English leads by more than its share of chat: turning it into Sinhala is the worst mistake.
+_PRIORS = {
+    None: np.array([0.76, 0.17, 0.07]),
+    "english": np.array([0.92, 0.06, 0.02]),
+    "singlish": np.array([0.02, 0.97, 0.01]),
+}
+_TRUST_IN_NEIGHBOURS = 0.9
+
+
+class _Style(NamedTuple):
+    """A way of writing: the shares of its words that are borrowed, its own, and names."""
+
+    borrowed: int
+    own: int
+    shares: tuple[float, float, float]
+    prior: float
+
+
+# Three more origins, made from the stored ones. Other languages borrow English's nouns and verbs
+# far more than its `the` and `is`. Among English words, it is the commonest Sinhala words (`eka`,
+# `da`, `wela`) that show Sinhala grammar: a rarer one may be only a dish or a quotation.
+_LOAN, _GRAMMAR, _QUOTED = -3, -2, -1
+_COMMON, _RARE = 1e-3, 1e-4
+_ENGLISH = _Style(_QUOTED, ENGLISH, (0.01, 0.91, 0.08), 1.0)
+_SINGLISH = _Style(_LOAN, SINHALA, (0.25, 0.70, 0.05), 0.85)
+_MOSTLY_ENGLISH = _Style(ENGLISH, _GRAMMAR, (0.75, 0.20, 0.05), 0.15)
+_FOREIGN_SHARES = (0.15, 0.80, 0.05)
+_FIRST_STYLES = (0, 1, 3)
+"""Where the styles of each of the languages begin."""
+_CAPITALISED_NAMES = 0.4
+# Any word at all may turn up as a name or a quotation, the more so when it has a capital.
+_STRAY, _CAPITALISED_STRAY = 1e-6, 0.03
+
+
+class Router:
+    def __init__(self, origins: WordOrigins) -> None:
+        self.origins = origins
+        count = len(origins.unseen)
+        foreign = range(FIRST_FOREIGN, count)
+        styles = [_ENGLISH, _SINGLISH, _MOSTLY_ENGLISH]
+        styles += [_Style(_LOAN, own, _FOREIGN_SHARES, 1 / len(foreign)) for own in foreign]
+        self._style_priors = np.log([style.prior for style in styles])
+        mixtures = _mixtures(count + 3, styles)
+        self._plain = mixtures + _STRAY
+        self._capitalised = mixtures * (1 - _CAPITALISED_NAMES)
+        self._capitalised[:count] += _CAPITALISED_STRAY
+        self._capitalised[NAME] += _CAPITALISED_NAMES
+        self._capitalised[:, 1] = self._plain[:, 1] * (1 - _CAPITALISED_NAMES)
+        self._memo = WordMemo(self._word_scores, mixtures.shape[1])
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> "Router":
+        return cls(WordOrigins.load(folder))
+
+    def evidence(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        """[sentences, LANGUAGES] Log-likelihoods of sentences of one or more Latin words each."""
+        words = [word for sentence in sentences for word in _telling_case(sentence)]
+        sums = np.add.reduceat(self._memo.rows(words), starts_of([*map(len, sentences)]))
+        # A sentence needs a word of its language's own: take away the chance that it has none.
+        whole, borrowed = sums[:, ::2], sums[:, 1::2]
+        styles = whole + np.log(np.maximum(-np.expm1(borrowed - whole), 1e-12)) + self._style_priors
+        evidence: Floats = np.logaddexp.reduceat(styles, _FIRST_STYLES, axis=1)
+        return evidence
+
+    def route(
+        self, messages: Sequence[Sequence[Sequence[str]]], expected: Sequence[str | None]
+    ) -> list[str]:
+        """The language of every sentence of every message, in one list.
+
+        Each message has the language that its request implies, or None.
+        """
+        sentences = [sentence for message in messages for sentence in message]
+        if not sentences:
+            return []
+        owners = np.arange(len(messages)).repeat([*map(len, messages)])
+        priors = np.array([_PRIORS.get(language, _PRIORS[None]) for language in expected])[owners]
+        evidence = self.evidence(sentences)
+        likelihoods = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+        if any(len(message) > 1 for message in messages):
+            # Each word of the message's other sentences votes for its own sentence's language.
+            votes = likelihoods * priors
+            votes *= np.array([*map(len, sentences)])[:, None] / votes.sum(axis=1, keepdims=True)
+            totals = np.zeros((len(messages), len(LANGUAGES)))
+            np.add.at(totals, owners, votes)
+            others = totals[owners] - votes
+            others /= others.sum(axis=1, keepdims=True) + 1
+            priors = priors * (1 - _TRUST_IN_NEIGHBOURS) + others * _TRUST_IN_NEIGHBOURS
+        return [LANGUAGES[best] for best in (likelihoods * priors).argmax(axis=1).tolist()]
+
+    def _word_scores(self, words: list[str]) -> Floats:
+        stored, scale = self.origins.look_up(words)
+        english, sinhala = stored[:, ENGLISH], stored[:, SINHALA]
+        loan = 1.7 * np.minimum(english, _COMMON / scale)
+        grammar = 2 * sinhala * np.sqrt(np.minimum(sinhala * scale / _COMMON, 1))
+        quoted = np.minimum(sinhala, _RARE / scale)
+        likelihoods = np.column_stack([stored, loan, grammar, quoted])
+        capitalised = np.array([word[0].isupper() for word in words])[:, None]
+        mixed = np.where(capitalised, likelihoods @ self._capitalised, likelihoods @ self._plain)
+        return np.log(mixed)
+
+
+def _mixtures(origins: int, styles: list[_Style]) -> Floats:
+    """[origins, columns] Each style with, and then without, the words of its own."""
+    columns = []
+    for style in styles:
+        borrowed, _, names = style.shares
+        # A message of names alone counts as English, which leaves it as it is.
+        columns += [style, style._replace(shares=(borrowed, 0, 0 if style is _ENGLISH else names))]
+    mixtures = np.zeros((origins, len(columns)))
+    for column, style in enumerate(columns):
+        mixtures[[style.borrowed, style.own, NAME], column] = style.shares
+    return mixtures
+
+
+def _telling_case(words: Sequence[str]) -> Sequence[str]:
+    """Keep a capital only where it hints at a name: not on the first word, nor on all of them."""
+    if words[0].islower():
+        return words
+    if any(map(str.islower, words)) or (len(words) == 2 and words[1].istitle()):
+        return [words[0].lower(), *words[1:]]
+    return [word.lower() for word in words]

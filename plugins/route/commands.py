@@ -1,0 +1,82 @@
+"""`nivaradi train routing` and `nivaradi evaluate routing`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nivaradi.bot.cli.common import (
+    ConfigOption,
+    EncodingOption,
+    JsonOption,
+    ModelsOption,
+    OutOption,
+    SeedOption,
+    open_pipeline,
+    print_scores,
+)
+from nivaradi.bot.files import read_lines, read_records
+from nivaradi.models.errors import NivaradiError
+from nivaradi.models.folder import Source, check_replaceable
+from nivaradi.processors import Language
+
+
+def train_routing(
+    english: Annotated[Path, typer.Option(metavar="FILE", help="English text.")],
+    singlish: Annotated[Path, typer.Option(metavar="FILE", help="Romanized Sinhala.")],
+    names: Annotated[Path, typer.Option(metavar="FILE", help="People, places and dishes.")],
+    other: Annotated[
+        list[Path], typer.Option(metavar="FILE", help="Another language. Repeat it for each.")
+    ],
+    out: OutOption,
+    seed: SeedOption = 0,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Learn to tell languages apart. Each file is plain text, or lines of WORD<TAB>COUNT."""
+    from nivaradi.models.routing.corpus import count_words, frequencies, without_loans
+    from nivaradi.models.routing.training import train
+
+    check_replaceable(out)
+    paths = [english, singlish, names, *other]
+    counts = [count_words(read_lines(path, encoding)) for path in paths]
+    loans = frequencies(counts[0])
+    for at in (1, *range(3, len(paths))):
+        counts[at] = without_loans(counts[at], loans)
+    for path, words in zip(paths, counts, strict=True):
+        if not words:
+            raise NivaradiError(f"{path} has no words of its own in Latin letters to learn from.")
+    train(counts, out, [Source(path.name) for path in paths], seed)
+
+
+def evaluate_routing(
+    file: Annotated[Path, typer.Argument(help="A table with the columns text and language.")],
+    expected: Annotated[
+        Language | None, typer.Option(help="Route as `translate` or `correct` does.")
+    ] = None,
+    models: ModelsOption = None,
+    config: ConfigOption = None,
+    encoding: EncodingOption = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Accuracy, recall by language, and how often English is taken for Singlish."""
+    rows = list(read_records(file, ["text", "language"], encoding))
+    if not rows:
+        raise NivaradiError(f"{file} has no rows to score.")
+    for row in rows:
+        if row.cells[1] not in list(Language):
+            known = ", ".join(Language)
+            raise NivaradiError(f"{file}, line {row.line}: the language must be one of {known}.")
+    texts, labels = zip(*(row.cells for row in rows), strict=True)
+    results = open_pipeline(config, models).process_many(
+        texts, stages=("route",), expected=expected
+    )
+    pairs = Counter(zip(labels, (result.language for result in results), strict=True))
+    totals = Counter(labels)
+    scores: dict[str, float] = {"messages": len(rows)}
+    scores["accuracy"] = sum(pairs[language, language] for language in Language) / len(rows)
+    for language in filter(totals.get, Language):
+        scores[f"{language}_recall"] = pairs[language, language] / totals[language]
+    if english := totals[Language.ENGLISH]:
+        scores["english_as_singlish"] = pairs[Language.ENGLISH, Language.SINGLISH] / english
+    print_scores(scores, as_json)
