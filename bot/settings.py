@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec.structs import replace
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -75,9 +76,17 @@ class CorrectionSettings(Section):
     ignore: Strings = ()
 
 
+def _check_entries(entries: tuple[str, ...]) -> tuple[str, ...]:
+    from nivaradi.processors.moderate.wordlist import check_entry
+
+    for entry in entries:
+        check_entry(entry)
+    return entries
+
+
 class ModerationSettings(Section):
-    blocklist: Strings = ()
-    allowlist: Strings = ()
+    blocklist: Annotated[Strings, AfterValidator(_check_entries)] = ()
+    allowlist: Annotated[Strings, AfterValidator(_check_entries)] = ()
     allowed_links: Strings = ()
     denied_links: Strings = ()
 

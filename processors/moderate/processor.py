@@ -1,0 +1,80 @@
+"""The `moderate` stage: runs every detector over the original text and its Sinhala reading."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from nivaradi.models.routing import WordOrigins
+from nivaradi.models.routing.origins import ENGLISH, SINHALA
+from nivaradi.processors.draft import Draft, Findings
+from nivaradi.processors.flags import BLOCKLIST
+from nivaradi.processors.message import Flag, Language
+from nivaradi.processors.moderate.links import link_flags, mention_flags
+from nivaradi.processors.moderate.wordlist import Hit, WordList
+
+_COMPILED_LISTS = 256
+
+
+class Moderate:
+    def __init__(self, origins: WordOrigins) -> None:
+        vocabulary = _Vocabulary(origins)
+        self._word_list = lru_cache(_COMPILED_LISTS)(lambda entries: WordList(entries, vocabulary))
+
+    def process(self, drafts: Sequence[Draft]) -> list[Findings]:
+        allowed = [self._hits(draft, draft.options.allowlist) for draft in drafts]
+        flags = [*map(self._rule_flags, drafts, allowed)]
+        return [Findings(flags=found) for found in flags]
+
+    def _rule_flags(self, draft: Draft, allowed: list[Hit]) -> list[Flag]:
+        flags = []
+        if blocked := self._hits(draft, draft.options.blocklist):
+            is_allowed = _coverage(draft, allowed)
+            flags += [
+                Flag(BLOCKLIST, 1.0, start, end, f"“{entry}” is on the block list")
+                for start, end, entry in blocked
+                if not all(is_allowed[start:end])
+            ]
+        text = draft.message.text
+        if "." in text or draft.original_protected or draft.message.hidden_links:
+            flags += [*mention_flags(draft), *link_flags(draft)]
+        return flags
+
+    def _hits(self, draft: Draft, entries: Sequence[str]) -> list[Hit]:
+        if not entries:
+            return []
+        readings = {
+            (edit.start, edit.end): edit.replacement
+            for edit in draft.edits
+            if edit.kind == "transliteration"
+        }
+        in_english = draft.language is Language.ENGLISH
+        return self._word_list(tuple(entries)).find(draft.message.text, readings, in_english)
+
+
+def _coverage(draft: Draft, hits: list[Hit]) -> bytearray:
+    covered = bytearray(len(draft.message.text))
+    for start, end, _ in hits:
+        covered[start:end] = b"\1" * (end - start)
+    return covered
+
+
+class _Vocabulary:
+    """What a word list needs to know of words, from the routing model."""
+
+    def __init__(self, origins: WordOrigins) -> None:
+        self._rates = lru_cache(4096)(lambda word: _rates(origins, word))
+
+    def is_english(self, word: str) -> bool:
+        english, sinhala = self._rates(word[:40])
+        return word.isascii() and english > sinhala
+
+    def may_be_english(self, word: str) -> bool:
+        return self._rates(word[:40])[0] > 5e-7
+
+    def is_word(self, word: str) -> bool:
+        # Nearly any two letters are an abbreviation of something.
+        return len(word) > 1 and max(self._rates(word[:40])) > (3e-4 if len(word) == 2 else 2e-6)
+
+
+def _rates(origins: WordOrigins, word: str) -> tuple[float, float]:
+    [likelihoods], [scale] = origins.look_up([word])
+    return likelihoods[ENGLISH] * scale, likelihoods[SINHALA] * scale

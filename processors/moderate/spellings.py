@@ -1,0 +1,53 @@
+"""Keys under which the spellings of one word meet, in Sinhala script and in Latin letters."""
+
+import re
+from itertools import product
+
+from nivaradi.models.romanize import Habit, romanize
+
+EXACT, SOUND, LOAN = "=", "~", "+"
+"""A key's first character says how loosely it matches."""
+
+_SINHALA = re.compile("[\u0d80-\u0dff]")
+# Letters and vowel lengths that Sinhala writers often confuse. An inner ා changes the word.
+_CONFUSED = str.maketrans("ණළෂඳඬඟඹීූේෝඊඌඒඕ", "නලශදඩගබිුෙොඉඋඑඔ")
+_HABITS = [Habit(open_e, half_nasals=nasals) for open_e, nasals in product("ae", (False, True))]
+_ASPIRATE = re.compile("(?<=[kgtdpbs])h")
+_LONG_VOWEL = re.compile(r"([aeiou])\1+")
+_FINAL_YI = re.compile("(?<=[aeou])yi?$")
+_SHORTEST_LOAN = 4
+
+
+def is_sinhala(word: str) -> bool:
+    return bool(_SINHALA.search(word))
+
+
+def keys_of(word: str) -> set[str]:
+    """`word` is in plain lower case. A `*` in it stays in each key."""
+    if is_sinhala(word):
+        keys = {SOUND + _sound(romanize(word, habit)) for habit in _HABITS}
+        loan = LOAN + romanize(word, Habit("a"))
+        return keys | {loan, EXACT + word.translate(_CONFUSED).removesuffix("ා")}
+    variants = {word, word.replace("ee", "i").replace("oo", "u")}
+    variants |= {word.replace("ae", vowel) for vowel in "ae"}
+    return {EXACT + word} | {SOUND + _sound(variant) for variant in variants}
+
+
+def english_keys_of(word: str) -> set[str]:
+    """An English entry matches only itself, and its loan in Sinhala script: `scam`, ස්කෑම්."""
+    loan = re.sub("ck|c(?![hei])|q", "k", word).replace("x", "ks").replace("v", "w")
+    return {EXACT + word, LOAN + loan} if len(word) >= _SHORTEST_LOAN else {EXACT + word}
+
+
+def clipped(key: str) -> set[str]:
+    """The sound key as those type it who leave out some `a`s: `pkya` for `pakaya`."""
+    parts = re.split("(?<=[^aeiou~*])a(?![aeiou])", key)
+    if not key.startswith(SOUND) or len(re.findall("[^aeiou~*]", key)) < 3 or len(parts) > 7:
+        return set()
+    choices = product(("a", ""), repeat=len(parts) - 1)
+    return {"".join(a + b for a, b in zip(parts, (*kept, ""), strict=True)) for kept in choices}
+
+
+def _sound(word: str) -> str:
+    short = _LONG_VOWEL.sub(r"\1", _ASPIRATE.sub("", word.replace("v", "w")))
+    return _FINAL_YI.sub("i", short)
