@@ -1,0 +1,1 @@
+"""The chat bot's behaviour, written once. A platform's plugin only translates to and from it."""

@@ -1,0 +1,1 @@
+"""Detectors only report. `policy` decides, `screening` acts, and `reports` shows what was done."""

@@ -1,0 +1,55 @@
+"""What one chat's admins have chosen."""
+
+from enum import IntEnum, StrEnum
+
+from msgspec import Struct
+
+from nivaradi.bot.chat.platform import Place
+
+MINUTE, HOUR, DAY = 60, 3_600, 86_400
+
+
+class Step(IntEnum):
+    """The ladder. A rule is set to the highest step that it may reach."""
+
+    OFF = 0
+    RECORD = 1
+    WARN = 2
+    DELETE = 3
+    MUTE = 4
+    BAN = 5
+
+    @property
+    def key(self) -> str:
+        return self.name.lower()
+
+
+class WordList(StrEnum):
+    """Each is named after the field of `Options` that it fills."""
+
+    GLOSSARY = "glossary"
+    BLOCKLIST = "blocklist"
+    ALLOWLIST = "allowlist"
+    DENIED_LINKS = "denied_links"
+    ALLOWED_LINKS = "allowed_links"
+
+
+class Preferences(Struct, frozen=True):
+    title: str = ""
+    language: str = "en"
+    keep_english: bool = False
+    automatic_channels: frozenset[int] = frozenset()
+    stages_off: frozenset[str] = frozenset()
+
+    rules: dict[str, Step] = {}
+    mute_at: int = 3
+    ban_at: int = 5
+    mute_seconds: int = HOUR
+    strike_seconds: int = 7 * DAY
+    exempt: frozenset[int] = frozenset()
+    """Members and roles."""
+    exempt_channels: frozenset[int] = frozenset()
+    log: Place | None = None
+
+    def ceiling(self, rule: str) -> Step:
+        return self.rules.get(rule, Step.RECORD)

@@ -1,0 +1,87 @@
+"""All that the bot remembers, in one SQLite file. Ordinary messages are never written to it."""
+
+import sqlite3
+from time import time
+
+from nivaradi.bot.chat.preferences import DAY, Preferences
+from nivaradi.bot.chat.settings import ChatSettings
+from nivaradi.bot.chat.store.answers import Answers
+from nivaradi.bot.chat.store.cases import LIVE, Cases
+from nivaradi.bot.chat.store.chats import Chats
+from nivaradi.bot.chat.store.database import Table, scrub
+from nivaradi.bot.chat.store.pairs import Pairs
+
+_ANSWER_SECONDS = 2 * DAY
+_ERASED = "name = NULL, text = NULL, reason = NULL, mark = NULL"
+
+
+class Store(Table):
+    """One platform's share of the database."""
+
+    def __init__(self, database: sqlite3.Connection, platform: str, defaults: Preferences) -> None:
+        super().__init__(database, platform)
+        self.chats = Chats(database, platform, defaults)
+        self.answers = Answers(database, platform)
+        self.pairs = Pairs(database, platform)
+        self.cases = Cases(database, platform)
+
+    def forget(self, user: int) -> None:
+        """Erase a person's text and name from every chat. What is still in force stays."""
+        ours, theirs = "WHERE platform = :platform AND", ":user IN (teacher, author)"
+        if _erase(
+            self._database,
+            f"DELETE FROM pairs {ours} {theirs}",
+            f"DELETE FROM entries {ours} ({theirs} OR chat = :user)",
+            f"DELETE FROM opt_ins {ours} user = :user",
+            f"DELETE FROM cases {ours} user = :user AND NOT {LIVE}",
+            f"UPDATE cases SET {_ERASED} {ours} user = :user AND name NOTNULL",
+            f"UPDATE cases SET actor = NULL, actor_name = NULL, reason = NULL {ours} actor = :user",
+            platform=self._platform,
+            user=user,
+        ):
+            self.chats.drop_cache()
+
+    def move(self, old: int, new: int) -> None:
+        """Follow a chat to its new id. Doing so twice does no harm."""
+        ours = "WHERE platform = :platform AND"
+        # Messages are numbered afresh in the new chat, so the old numbers would name others.
+        queries = (
+            f"DELETE FROM answers {ours} chat = :old",
+            f"UPDATE cases SET chat = :new, message = NULL {ours} chat = :old",
+            f"UPDATE OR REPLACE entries SET chat = :new {ours} chat = :old",
+            f"UPDATE OR REPLACE opt_ins SET chat = :new {ours} chat = :old",
+            # Merged, since a message that was still on its way can leave a row under either id.
+            f"INSERT INTO chats SELECT platform, :new, preferences FROM chats {ours} chat = :old"
+            " ON CONFLICT (platform, chat)"
+            " DO UPDATE SET preferences = json_patch(preferences, excluded.preferences)",
+            f"DELETE FROM chats {ours} chat = :old",
+            "UPDATE chats SET preferences = json_set(preferences, '$.log.chat', :new)"
+            f" {ours} json_extract(preferences, '$.log.chat') = :old",
+        )
+        with self._database:
+            for query in queries:
+                self._run(query, old=old, new=new)
+        self.chats.drop_cache()
+
+
+def expire(database: sqlite3.Connection, settings: ChatSettings) -> None:
+    """Erase whatever has been kept long enough, on every platform."""
+    _erase(
+        database,
+        "DELETE FROM answers WHERE time < :now - :answers",
+        "DELETE FROM pairs WHERE time < :now - :pairs AND NOT approved",
+        f"DELETE FROM cases WHERE time < :now - :evidence AND NOT {LIVE}",
+        f"UPDATE cases SET {_ERASED}, actor_name = NULL"
+        " WHERE time < :now - :evidence AND coalesce(name, actor_name) NOTNULL",
+        answers=_ANSWER_SECONDS,
+        pairs=settings.pair_days * DAY,
+        evidence=settings.evidence_days * DAY,
+    )
+
+
+def _erase(database: sqlite3.Connection, *queries: str, **values: object) -> bool:
+    with database:
+        erased = sum(database.execute(q, {"now": time(), **values}).rowcount for q in queries)
+    if erased:
+        scrub(database)
+    return erased > 0

@@ -1,0 +1,153 @@
+"""Turns Discord's messages and interactions into the bot's events."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+import discord
+from discord import AppCommandOptionType as Kind
+
+from nivaradi.bot.chat.commands import COMMANDS
+from nivaradi.bot.chat.platform import Incoming, Person, Place, Post, Press, RefusedError, Reply
+from nivaradi.bot.chat.text import Text
+from nivaradi.plugins.discord import formatting
+from nivaradi.plugins.discord.menus import MESSAGE_MENUS
+from nivaradi.plugins.discord.platform import call, may_write, place_of
+
+_WRITTEN = discord.MessageType.default, discord.MessageType.reply
+
+
+def read_message(message: discord.Message, me: Person, edited: bool = False) -> Incoming | None:
+    place = _place(message.channel, message.author)
+    if not place or message.author.bot or message.type not in _WRITTEN:
+        return None
+    words = _words(message).replace(f"<@!{me.id}>", f"<@{me.id}>")
+    # The bot has a role of its own name, which the list of suggestions offers beside it.
+    if message.guild and (role := message.guild.self_role):
+        words = words.replace(role.mention, f"<@{me.id}>")
+    quoted = message.reference.resolved if message.reference else None
+    named = {f"<@{bang}{u.id}>": _person(u) for u in message.mentions for bang in ("", "!")}
+    return Incoming(
+        message.id,
+        _person(message.author),
+        Text(words),
+        place=place,
+        time=(message.edited_at or message.created_at).timestamp(),
+        title=message.guild.name if message.guild else "",
+        edited=edited,
+        forwarded=bool(message.message_snapshots),
+        quoted=Post(quoted.id, _person(quoted.author), Text(_words(quoted)))
+        if isinstance(quoted, discord.Message)
+        else None,
+        named=named | {role.mention: Person(role.id, role.name) for role in message.role_mentions},
+    )
+
+
+def read_interaction(interaction: discord.Interaction) -> Incoming | Press | None:
+    data: Any = interaction.data
+    place, sender = _place(interaction.channel, interaction.user), _person(interaction.user)
+    kinds = discord.InteractionType.component, discord.InteractionType.application_command
+    if not place or interaction.type not in kinds:
+        return None
+    responder = _Responder(interaction, place)
+    if interaction.type is discord.InteractionType.component:
+        return Press(
+            place=place,
+            sender=sender,
+            data=data["custom_id"],
+            notify=responder.whisper,
+            replace=responder.replace,
+            whisper=responder.whisper,
+            publish=responder.publish
+            if may_write(interaction.permissions, bool(place.thread))
+            else None,
+        )
+    resolved = data.get("resolved", {})
+    name = MESSAGE_MENUS.get(data["name"], data["name"])
+    users = {f"<@{number}>": _raw_person(u) for number, u in resolved.get("users", {}).items()}
+    roles = {f"<@&{n}>": Person(int(n), r["name"]) for n, r in resolved.get("roles", {}).items()}
+    target = resolved.get("messages", {}).get(data.get("target_id"))
+    return Incoming(
+        interaction.id,
+        sender,
+        Text(" ".join([f"/{name}", *_arguments(name, data)])),
+        place=place,
+        time=interaction.created_at.timestamp(),
+        title=interaction.guild.name if interaction.guild else "",
+        quoted=_raw_post(target) if target else None,
+        named=users | roles,
+        whisper=responder.whisper,
+    )
+
+
+class _Responder:
+    """Discord wants a first response within 3 s, so that goes out while the answer is made."""
+
+    def __init__(self, interaction: discord.Interaction, place: Place) -> None:
+        self._interaction = interaction
+        self._private = place.private
+        self._deferred = asyncio.create_task(self._defer())
+
+    async def whisper(self, reply: Reply) -> None:
+        content = formatting.content(reply, self._private)
+        send = self._interaction.followup.send
+        await self._after_deferring(lambda: send(**content, ephemeral=not self._private))
+
+    async def publish(self, reply: Reply) -> None:
+        content, send = formatting.content(reply), self._interaction.followup.send
+        await self._after_deferring(lambda: send(**content, suppress_embeds=True))
+
+    async def replace(self, reply: Reply) -> None:
+        content, edit = formatting.content(reply), self._interaction.edit_original_response
+        await self._after_deferring(lambda: edit(**content))
+
+    async def _defer(self) -> None:
+        # If this fails, so does the answer, and that is where it is counted.
+        with suppress(RefusedError):
+            await call(lambda: self._interaction.response.defer(ephemeral=not self._private))
+
+    async def _after_deferring(self, request: Callable[[], Awaitable[object]]) -> None:
+        await self._deferred
+        await call(request)
+
+
+def _arguments(name: str, data: Any) -> list[str]:
+    """The options as they would have been typed, in the command's order and not the member's."""
+    order = COMMANDS[name].arguments.replace("?", "").split() if name in COMMANDS else []
+    given = {option["name"]: option for option in data.get("options", ())}
+    roles = data.get("resolved", {}).get("roles", {})
+    forms = {Kind.string.value: "{}", Kind.channel.value: "<#{}>"}
+    return [
+        forms.get(option["type"], "<@&{}>" if option["value"] in roles else "<@{}>").format(
+            option["value"]
+        )
+        for option in map(given.get, order)
+        if option
+    ]
+
+
+def _place(channel: object, user: discord.abc.User) -> Place | None:
+    if isinstance(channel, discord.DMChannel):
+        return Place(user.id, channel.id, private=True)
+    is_known = isinstance(channel, discord.abc.GuildChannel | discord.Thread)
+    return place_of(channel) if is_known else None  # type: ignore[arg-type]
+
+
+def _words(message: discord.Message) -> str:
+    parts = [message.content, *(snapshot.content for snapshot in message.message_snapshots)]
+    return "\n".join(filter(None, parts))
+
+
+def _person(user: discord.abc.User) -> Person:
+    return Person(user.id, user.display_name)
+
+
+def _raw_person(user: Any) -> Person:
+    return Person(int(user["id"]), user.get("global_name") or user["username"])
+
+
+def _raw_post(message: Any) -> Post:
+    parts = [message, *(snapshot["message"] for snapshot in message.get("message_snapshots", ()))]
+    words = "\n".join(part["content"] for part in parts if part["content"])
+    return Post(int(message["id"]), _raw_person(message["author"]), Text(words))

@@ -1,0 +1,179 @@
+"""Does what the bot asks. It checks permissions first, since many 403s get an address banned."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from math import inf
+from typing import TypeVar
+
+import aiohttp
+import discord
+import regex
+
+from nivaradi.bot.chat.platform import Person, Place, Refusal, RefusedError, Reply, Right, Standing
+from nivaradi.bot.chat.preferences import DAY, MINUTE
+from nivaradi.bot.chat.retries import PassingError, with_retries
+from nivaradi.bot.chat.text import Text
+from nivaradi.plugins.discord import formatting
+
+T = TypeVar("T")
+
+PERMISSIONS = {
+    Right.CONFIGURE: discord.Permissions(manage_guild=True),
+    Right.DELETE: discord.Permissions(manage_messages=True),
+    Right.MUTE: discord.Permissions(moderate_members=True),
+    Right.BAN: discord.Permissions(ban_members=True),
+}
+_CHANNEL = regex.compile(r"<\#([0-9]{1,19})>|([0-9]{1,19})")
+_AUDIT_REASON = "Nivaradi: see /reports"
+
+
+class DiscordPlatform:
+    name = "discord"
+    # A timeout past 28 days is refused. The margin allows for a wrong clock.
+    mute_seconds = MINUTE, 28 * DAY - 5 * MINUTE
+    group_rate = 60
+
+    client: discord.Client
+
+    @property
+    def me(self) -> Person:
+        assert self.client.user
+        return Person(self.client.user.id, self.client.user.name, self.client.user.mention)
+
+    def fits(self, text: Text) -> bool:
+        return formatting.fits(text)
+
+    async def send(self, place: Place, reply: Reply, reply_to: int | None = None) -> int:
+        channel, allowed = await self._channel(place)
+        if not may_write(allowed, bool(place.thread)):
+            raise RefusedError(Refusal.NO_RIGHT)
+        arguments = formatting.content(reply, place.private)
+        if reply_to and allowed.read_message_history and not place.private:
+            arguments["reference"] = discord.MessageReference(
+                message_id=reply_to, channel_id=channel.id, fail_if_not_exists=False
+            )
+        # With the same nonce, a second try cannot post twice.
+        arguments |= {"nonce": secrets.token_hex(8), "suppress_embeds": not place.private}
+        return (await call(lambda: channel.send(**arguments))).id
+
+    async def edit(self, place: Place, message: int, reply: Reply) -> None:
+        channel, _ = await self._channel(place)
+        arguments = formatting.content(reply, place.private)
+        await call(lambda: channel.get_partial_message(message).edit(**arguments))
+
+    async def delete(self, place: Place, message: int, own: bool = False) -> None:
+        channel, allowed = await self._channel(place)
+        if not own and not allowed.manage_messages:
+            raise RefusedError(Refusal.NO_RIGHT)
+        await call(channel.get_partial_message(message).delete)
+
+    async def standing(self, chat: int, user: int) -> Standing:
+        if not (member := await self._member(chat, user)):
+            return Standing()
+        rights = Right.NONE
+        for right, permission in PERMISSIONS.items():
+            if member.guild_permissions >= permission:
+                rights |= right | Right.STAFF
+        return Standing(rights, frozenset(role.id for role in member.roles), _rank(member))
+
+    async def mute(self, chat: int, user: int, seconds: int) -> None:
+        await self._time_out(chat, user, timedelta(seconds=seconds))
+
+    async def unmute(self, chat: int, user: int) -> None:
+        await self._time_out(chat, user, None)
+
+    async def ban(self, chat: int, user: int) -> None:
+        guild = self._guild(chat, Right.BAN)
+        if (member := await self._member(chat, user)) and _rank(member) >= _rank(guild.me):
+            raise RefusedError(Refusal.OUTRANKED)
+        # By default the library would also wipe the member's last day of messages.
+        target = discord.Object(user)
+        await call(lambda: guild.ban(target, reason=_AUDIT_REASON, delete_message_seconds=0))
+
+    async def unban(self, chat: int, user: int) -> None:
+        guild = self._guild(chat, Right.BAN)
+        await call(lambda: guild.unban(discord.Object(user), reason=_AUDIT_REASON))
+
+    async def hears_everything(self, chat: int) -> bool:
+        return self.client.intents.message_content
+
+    def locate(self, chat: int, words: str) -> Place | None:
+        guild, match = self.client.get_guild(chat), _CHANNEL.fullmatch(words)
+        channel = (
+            guild.get_channel_or_thread(int(match[1] or match[2])) if guild and match else None
+        )
+        return place_of(channel) if channel else None
+
+    async def _time_out(self, chat: int, user: int, length: timedelta | None) -> None:
+        guild = self._guild(chat, Right.MUTE)
+        if not (member := await self._member(chat, user)):
+            raise RefusedError(Refusal.GONE)
+        if member.guild_permissions.administrator or _rank(member) >= _rank(guild.me):
+            raise RefusedError(Refusal.OUTRANKED)
+        await call(lambda: member.timeout(length, reason=_AUDIT_REASON))
+
+    def _guild(self, chat: int, needed: Right | None = None) -> discord.Guild:
+        if not (guild := self.client.get_guild(chat)) or guild.unavailable:
+            raise RefusedError(Refusal.GONE)
+        if needed and not guild.me.guild_permissions >= PERMISSIONS[needed]:
+            raise RefusedError(Refusal.NO_RIGHT)
+        return guild
+
+    async def _member(self, chat: int, user: int) -> discord.Member | None:
+        guild = self._guild(chat)
+        try:
+            return await call(lambda: guild.fetch_member(user))
+        except RefusedError as error:
+            if error.why is not Refusal.GONE:
+                raise
+            return None
+
+    async def _channel(
+        self, place: Place
+    ) -> tuple[discord.PartialMessageable, discord.Permissions]:
+        """Where to write, and what the bot may do there."""
+        number, allowed = place.thread or place.channel, discord.Permissions.all()
+        if not place.private:
+            guild = self._guild(place.chat)
+            # A thread has its channel's permissions, and may not be in the cache itself.
+            if not (channel := guild.get_channel(place.channel)):
+                raise RefusedError(Refusal.GONE)
+            allowed = channel.permissions_for(guild.me)
+        elif not number:
+            number = (await call(lambda: self.client.create_dm(discord.Object(place.chat)))).id
+        return self.client.get_partial_messageable(number), allowed
+
+
+def place_of(channel: discord.abc.GuildChannel | discord.Thread) -> Place:
+    if isinstance(channel, discord.Thread):
+        return Place(channel.guild.id, channel.parent_id, channel.id)
+    return Place(channel.guild.id, channel.id)
+
+
+def may_write(allowed: discord.Permissions, in_thread: bool) -> bool:
+    return allowed.send_messages_in_threads if in_thread else allowed.send_messages
+
+
+async def call(request: Callable[[], Awaitable[T]]) -> T:
+    """The library waits out a 429 and retries most 5xx, but not a 503 or a lost connection."""
+
+    async def attempt() -> T:
+        try:
+            return await request()
+        except discord.RateLimited:
+            raise RefusedError(Refusal.BUSY) from None
+        except discord.HTTPException as error:
+            if error.status == 503:
+                raise PassingError from None
+            known = {403: Refusal.NO_RIGHT, 404: Refusal.GONE, 429: Refusal.BUSY}
+            other = Refusal.NO_ANSWER if error.status >= 500 else Refusal.OTHER
+            raise RefusedError(known.get(error.status, other)) from None
+        except (aiohttp.ClientError, OSError):
+            raise PassingError from None
+
+    return await with_retries(attempt)
+
+
+def _rank(member: discord.Member) -> float:
+    return inf if member.id == member.guild.owner_id else member.top_role.position

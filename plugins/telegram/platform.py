@@ -1,0 +1,248 @@
+"""Does what the bot asks, within Telegram's limits."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import reduce
+from operator import and_
+from time import monotonic, time
+from typing import Any, TypeVar
+
+import regex
+import telegram
+from telegram import ChatMember, ChatPermissions, LinkPreviewOptions, ReplyParameters
+from telegram.constants import FloodLimit
+from telegram.error import (
+    BadRequest,
+    ChatMigrated,
+    Forbidden,
+    NetworkError,
+    RetryAfter,
+    TelegramError,
+    TimedOut,
+)
+
+from nivaradi.bot.chat.limits import Expiring, Rate
+from nivaradi.bot.chat.platform import Person, Place, Refusal, RefusedError, Reply, Right, Standing
+from nivaradi.bot.chat.preferences import DAY, HOUR, MINUTE
+from nivaradi.bot.chat.retries import PassingError, with_retries
+from nivaradi.bot.chat.text import Text
+from nivaradi.plugins.telegram import formatting
+
+T = TypeVar("T")
+
+_LONGEST_WAIT = 2 * MINUTE
+_PRIVATE_BURST = 10
+_CHAT_ID = regex.compile(r"-[0-9]{1,16}")
+_REFUSALS = {
+    "can't be deleted": Refusal.UNDELETABLE,
+    "not found": Refusal.GONE,
+    "id_invalid": Refusal.GONE,
+    "supergroup": Refusal.NEEDS_SUPERGROUP,
+    "rights": Refusal.NO_RIGHT,
+    "admin_required": Refusal.NO_RIGHT,
+    "administrator": Refusal.OUTRANKED,
+    "owner": Refusal.OUTRANKED,
+}
+
+
+class TelegramPlatform:
+    """The library's own limiter is not used: it halts every chat for one chat's 429, and counts
+    deletions among a group's 20 messages a minute.
+    """
+
+    name = "telegram"
+    # Under 30 s or over 366 days means for ever. The margins allow for delay and a wrong clock.
+    mute_seconds = MINUTE, 365 * DAY
+    group_rate = int(FloodLimit.MESSAGES_PER_MINUTE_PER_GROUP)
+
+    def __init__(self, api: telegram.Bot, messages_per_second: int) -> None:
+        self.api = api
+        self.on_move: Callable[[int, int], None] = lambda old, new: None
+        self._overall = Rate(messages_per_second, 1)
+        self._per_group = Rate(self.group_rate)
+        self._per_private_chat = Rate(_PRIVATE_BURST, _PRIVATE_BURST)
+        self._held_until: Expiring[float] = Expiring(HOUR)
+
+    @property
+    def me(self) -> Person:
+        return Person(self.api.id, self.api.first_name, self.api.name)
+
+    def fits(self, text: Text) -> bool:
+        return formatting.fits(text)
+
+    async def send(self, place: Place, reply: Reply, reply_to: int | None = None) -> int:
+        async def request(chat: int) -> telegram.Message:
+            await self._take_turn(chat, "send")
+            quoted = reply_to if chat == place.chat else None
+            try:
+                return await self.api.send_message(
+                    chat,
+                    message_thread_id=place.channel or None,
+                    disable_notification=not place.private,
+                    reply_parameters=ReplyParameters(quoted, allow_sending_without_reply=True)
+                    if quoted
+                    else None,
+                    **_content(place, reply),
+                )
+            except TimedOut:
+                # It may well have arrived, and a second try would post it twice.
+                raise RefusedError(Refusal.NO_ANSWER) from None
+
+        return (await self._call(place.chat, request, "post")).message_id
+
+    async def edit(self, place: Place, message: int, reply: Reply) -> None:
+        async def request(_: int) -> None:
+            await self._take_turn(place.chat, "edit")
+            try:
+                await self.api.edit_message_text(
+                    chat_id=place.chat, message_id=message, **_content(place, reply)
+                )
+            except BadRequest as error:
+                if "not modified" not in error.message:
+                    raise
+
+        await self._call(place.chat, request, "post")
+
+    async def delete(self, place: Place, message: int, own: bool = False) -> None:
+        await self._call(place.chat, lambda _: self.api.delete_message(place.chat, message))
+
+    async def standing(self, chat: int, user: int) -> Standing:
+        if user == chat:
+            return Standing(await self._anonymous_rights(chat), rank=1)
+        member = await self._member(chat, user) if chat < 0 < user else None
+        return Standing(_rights(member)) if member else Standing()
+
+    async def mute(self, chat: int, user: int, seconds: int) -> None:
+        await self._restrict(chat, user, ChatPermissions.no_permissions(), seconds)
+
+    async def unmute(self, chat: int, user: int) -> None:
+        await self._restrict(chat, user, ChatPermissions.all_permissions(), None)
+
+    async def ban(self, chat: int, user: int) -> None:
+        method = self.api.ban_chat_member if user > 0 else self.api.ban_chat_sender_chat
+        await self._call(chat, lambda chat: method(chat, user))
+
+    async def unban(self, chat: int, user: int) -> None:
+        if user < 0:
+            await self._call(chat, lambda chat: self.api.unban_chat_sender_chat(chat, user))
+        else:
+            # Without `only_if_banned`, this call throws out a member who is present.
+            await self._call(
+                chat, lambda c: self.api.unban_chat_member(c, user, only_if_banned=True)
+            )
+
+    async def hears_everything(self, chat: int) -> bool:
+        if self.api.can_read_all_group_messages:
+            return True
+        return bool((await self.standing(chat, self.api.id)).rights)
+
+    def locate(self, chat: int, words: str) -> Place | None:
+        return Place(int(words)) if _CHAT_ID.fullmatch(words) else None
+
+    async def answer(self, request: Callable[[], Awaitable[object]]) -> None:
+        """Answer a query, which is worth only one try, since it soon expires."""
+        try:
+            await request()
+        except TelegramError:
+            raise RefusedError(Refusal.NO_ANSWER) from None
+
+    async def _restrict(
+        self, chat: int, user: int, permissions: ChatPermissions, seconds: int | None
+    ) -> None:
+        if user < 0:
+            raise RefusedError(Refusal.OTHER)
+        # A restriction takes the place of a ban, so it would let a banned member back in.
+        member = await self._member(chat, user)
+        if not member or member.status == ChatMember.BANNED:
+            raise RefusedError(Refusal.GONE)
+        # The end is worked out anew for each try, so that no wait brings it within 30 s.
+        await self._call(
+            chat,
+            lambda chat: self.api.restrict_chat_member(
+                chat, user, permissions, round(time() + seconds) if seconds else None
+            ),
+        )
+
+    async def _member(self, chat: int, user: int) -> ChatMember | None:
+        try:
+            return await self._call(chat, lambda chat: self.api.get_chat_member(chat, user))
+        except RefusedError as error:
+            if error.why is not Refusal.GONE:
+                raise
+            return None
+
+    async def _anonymous_rights(self, chat: int) -> Right:
+        """Any of the anonymous admins may be the one, so only the rights that all share count."""
+        admins = await self._call(chat, self.api.get_chat_administrators)
+        hidden = [_rights(admin) for admin in admins if getattr(admin, "is_anonymous", False)]
+        return reduce(and_, hidden) if hidden else Right.STAFF
+
+    async def _take_turn(self, chat: int, kind: str) -> None:
+        try:
+            async with asyncio.timeout(_LONGEST_WAIT):
+                await (self._per_group if chat < 0 else self._per_private_chat).wait((chat, kind))
+                await self._overall.wait()
+        except TimeoutError:
+            raise RefusedError(Refusal.BUSY) from None
+
+    async def _call(
+        self, chat: int, request: Callable[[int], Awaitable[T]], kind: str = "manage"
+    ) -> T:
+        """A 429 holds back requests of the same kind to the same chat, and no others."""
+
+        async def attempt() -> T:
+            nonlocal chat
+            if (wait := (self._held_until.get((chat, kind)) or 0) - monotonic()) > _LONGEST_WAIT:
+                raise RefusedError(Refusal.BUSY)
+            if wait > 0:
+                await asyncio.sleep(wait)
+            try:
+                return await request(chat)
+            except ChatMigrated as error:
+                self.on_move(chat, error.new_chat_id)
+                chat = error.new_chat_id
+                raise PassingError(Refusal.GONE) from None
+            except RetryAfter as error:
+                self._held_until.set((chat, kind), monotonic() + seconds_to_wait(error))
+                raise PassingError(Refusal.BUSY) from None
+            except TelegramError as error:
+                raise _refusal(error) from None
+
+        return await with_retries(attempt)
+
+
+def seconds_to_wait(error: RetryAfter) -> float:
+    # The public attribute warns on each use that its type is about to change.
+    return error._retry_after.total_seconds()
+
+
+def _refusal(error: TelegramError) -> RefusedError:
+    # `BadRequest` is a `NetworkError` too, so it must be told apart first.
+    if isinstance(error, BadRequest):
+        reasons = (why for words, why in _REFUSALS.items() if words in error.message.lower())
+        return RefusedError(next(reasons, Refusal.OTHER))
+    if isinstance(error, NetworkError):
+        return PassingError()
+    return RefusedError(Refusal.NO_RIGHT if isinstance(error, Forbidden) else Refusal.OTHER)
+
+
+def _content(place: Place, reply: Reply) -> dict[str, Any]:
+    return {
+        "text": reply.text.plain,
+        "entities": formatting.write_entities(reply.text) or None,
+        "link_preview_options": LinkPreviewOptions(is_disabled=True),
+        "reply_markup": formatting.write_keyboard(reply, place.private),
+    }
+
+
+def _rights(member: ChatMember) -> Right:
+    if not isinstance(member, telegram.ChatMemberAdministrator):
+        return Right.ALL if member.status == ChatMember.OWNER else Right.NONE
+    rights = Right.STAFF
+    if member.can_change_info:
+        rights |= Right.CONFIGURE
+    if member.can_delete_messages:
+        rights |= Right.CONFIGURE | Right.DELETE
+    if member.can_restrict_members:
+        rights |= Right.CONFIGURE | Right.MUTE | Right.BAN
+    return rights
