@@ -1,18 +1,18 @@
 """A monotone beam search over a lattice, under an n-gram model. `tuner` finds its weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from math import inf
 from operator import itemgetter, mul
 from typing import Any
 
 import kenlm
+from msgspec import Struct
 
 from nivaradi.models.ngram import END
 
 
-@dataclass(slots=True)
-class Arc:
+class Arc(Struct, gc=False):
     """One reading of the `span` input tokens that start where the arc is listed.
 
     An arc does not know its position, so a word's arcs can be built once and reused.
@@ -67,16 +67,15 @@ class Decoder:
         stacks[0][start] = (0.0, start, None, None)
         floors = [-inf] * len(stacks)
         for position, arcs in enumerate(lattice):
-            hypotheses = sorted(stacks[position].values(), key=_score, reverse=True)
-            for hypothesis in hypotheses[:beam]:
-                if hypothesis[0] < floors[position]:
+            hypotheses: Collection[_Hypothesis] = stacks[position].values()
+            if len(hypotheses) > 1:
+                hypotheses = sorted(hypotheses, key=_score, reverse=True)[:beam]
+            for hypothesis in hypotheses:
+                so_far, context, _, _ = hypothesis
+                if so_far < floors[position]:
                     break
                 for arc in arcs:
-                    score, state, end = (
-                        hypothesis[0] + arc.score,
-                        hypothesis[1],
-                        position + arc.span,
-                    )
+                    score, state, end = so_far + arc.score, context, position + arc.span
                     for word in arc.words:
                         score += advance(state, word, state := new_state())
                     if score < floors[end]:

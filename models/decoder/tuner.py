@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from nivaradi.models.decoder import Arc, Decoder, Lattice, weigh
@@ -52,7 +53,7 @@ def tune(
 def reweigh(lattice: Lattice, change: Sequence[float]) -> Lattice:
     """The lattice as it would be with `change` added to the weights that scored it."""
     return [
-        [replace(arc, score=arc.score + weigh(arc.features, change)) for arc in arcs]
+        [structs.replace(arc, score=arc.score + weigh(arc.features, change)) for arc in arcs]
         for arcs in lattice
     ]
 
