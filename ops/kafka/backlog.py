@@ -20,10 +20,10 @@ from ops.kafka.timing import load_backlog, watch_output
 _READINGS = 10
 
 
-async def report(address: str, texts: list[str], records: int) -> None:
+async def report(address: str, texts: list[str], records: int, stages: str) -> None:
     async with Rig(address) as rig:
         await load_backlog(rig, islice(cycle(texts), records))
-        server = psutil.Process(rig.serve().process.pid)
+        server = psutil.Process(rig.serve(pipeline__stages=stages).process.pid)
         print("| Finished | Connector's peak, MB | Largest worker's peak, MB |\n|---|---|---|")
         due, own, workers = records // _READINGS, 0, 0
         async for written in watch_output(rig, records, every=0.5):
@@ -38,9 +38,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--records", type=int, default=1_000_000)
+    parser.add_argument("--stages", default="", help="With commas. Without it, all of them.")
     arguments = parser.parse_args()
+    texts = list(read_lines(arguments.file))
     with running_broker() as broker:
-        asyncio.run(report(broker.address, list(read_lines(arguments.file)), arguments.records))
+        asyncio.run(report(broker.address, texts, arguments.records, arguments.stages))
 
 
 if __name__ == "__main__":

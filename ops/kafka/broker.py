@@ -20,6 +20,7 @@ _POM = Path(__file__).with_name("pom.xml")
 _CACHE = Path(__file__).parents[2] / "build" / "kafka"
 _RESOLVE = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
 _CLUSTER_ID = "bml2YXJhZGktbG9jYWwtMQ"
+_WARNINGS_ONLY = "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
 _START_SECONDS = 180
 
 # Starts in half the time, and takes less from whatever else runs on the machine.
@@ -65,7 +66,7 @@ class Broker:
         self.addresses = dict(zip(self._protocols, free, strict=True))
         self.address = self.addresses["PLAINTEXT"]
         self.process: subprocess.Popen[bytes] | None = None
-        self._java = ["java", *jvm, "-cp", _classpath()]
+        self._java = ["java", *jvm, _WARNINGS_ONLY, "-cp", _classpath()]
         self._log, self._config = folder / "broker.log", folder / "server.properties"
 
     def format(self, properties: Mapping[str, object] = {}, arguments: Sequence[str] = ()) -> None:

@@ -20,15 +20,17 @@ from nivaradi.plugins.kafka.tasks import race
 log = logging.getLogger(__name__)
 
 POLL_RECORDS = 1_000
-# What may be read but not yet written: 16,000 short records, or fewer long ones.
-_WINDOW_BYTES, _BYTES_PER_RECORD = 16_000_000, 1_000
+# A record weighs about the bytes of memory that it takes, with its text, edits and output.
+_RECORD_WEIGHT, _BYTE_WEIGHT = 1_000, 10
+# Some 16,000 comments may be read but not yet written, in parcels of 500.
+_WINDOW_WEIGHT, _PARCEL_WEIGHT = 32_000_000, 1_000_000
 _WATCH_SECONDS = 1
 _FINISHING_SECONDS = 5
 
 
 class _Pending(NamedTuple):
     filling: asyncio.Task[Parcel]
-    size: int
+    weight: int
 
 
 class Stream:
@@ -47,7 +49,7 @@ class Stream:
         self._metrics = metrics
         self._written: dict[TopicPartition, int] = {}
         self._window: defaultdict[TopicPartition, deque[_Pending]] = defaultdict(deque)
-        self._bytes_held = 0
+        self._weight_held = 0
         self._has_work, self._has_room = asyncio.Event(), asyncio.Event()
         self._writing: asyncio.Task[None] | None = None
         self._announced: set[str] = set()
@@ -83,21 +85,22 @@ class Stream:
             fetched = await self._consumer.getmany(timeout_ms=1000, max_records=POLL_RECORDS)
             for source, before in read.items():
                 # The position also moves past the markers that transactions leave in a partition.
-                if (position := await self._consumer.position(source)) != before:
+                position = await self._consumer.position(source)
+                if source in fetched or position != before:
                     read[source] = position
-                    self._admit(Parcel(source, position), fetched.get(source, []))
-            while self._bytes_held >= _WINDOW_BYTES:
+                    for records, weight, next_offset in _split(fetched.get(source, []), position):
+                        self._admit(Parcel(source, next_offset), records, weight)
+            while self._weight_held >= _WINDOW_WEIGHT:
                 self._has_room.clear()
                 await self._has_room.wait()
             # Behind a backlog `getmany` never has to wait, and would keep the loop to itself.
             await asyncio.sleep(0)
 
-    def _admit(self, parcel: Parcel, records: Sequence[ConsumerRecord]) -> None:
+    def _admit(self, parcel: Parcel, records: Sequence[ConsumerRecord], weight: int) -> None:
         filling = asyncio.create_task(self._converter.fill(parcel, records))
         filling.add_done_callback(lambda _: self._has_work.set())
-        size = sum(map(_weigh, records))
-        self._window[parcel.source].append(_Pending(filling, size))
-        self._bytes_held += size
+        self._window[parcel.source].append(_Pending(filling, weight))
+        self._weight_held += weight
 
     async def _write(self) -> None:
         """Each write takes all that became ready during the last, so batches grow with the load."""
@@ -108,7 +111,7 @@ class Stream:
             parcels = [filling.result() for filling, _ in ready]
             self._writing = asyncio.create_task(self._deliver(parcels))
             await asyncio.shield(self._writing)
-            self._bytes_held -= sum(size for _, size in ready)
+            self._weight_held -= sum(weight for _, weight in ready)
             self._has_room.set()
 
     def _take_ready(self) -> Iterator[_Pending]:
@@ -148,7 +151,7 @@ class Stream:
                 self._metrics.lag.labels(*source).set(lag)
             if not any(lags.values()):
                 self._progressed_at = self._heard_at
-            elif not self._bytes_held and (problem := self.problem):
+            elif not self._weight_held and (problem := self.problem):
                 # With nothing in hand, it is the consumer that is stuck and not the engine.
                 raise UnavailableError(problem)
             await asyncio.sleep(_WATCH_SECONDS)
@@ -162,8 +165,16 @@ class Stream:
                 await self._delivery.commit()
 
 
-def _weigh(record: ConsumerRecord) -> int:
-    size: int = _BYTES_PER_RECORD + record.serialized_key_size + record.serialized_value_size
-    for _, content in record.headers:
-        size += len(content or b"")
-    return size
+def _split(
+    records: Sequence[ConsumerRecord], position: int
+) -> Iterator[tuple[Sequence[ConsumerRecord], int, int]]:
+    """The records of each parcel, with their weight and the offset that follows them."""
+    start = weight = 0
+    for index, record in enumerate(records):
+        if weight >= _PARCEL_WEIGHT:
+            yield records[start:index], weight, record.offset
+            start, weight = index, 0
+        weight += _RECORD_WEIGHT + _BYTE_WEIGHT * len(record.value or b"") + len(record.key or b"")
+        for _, content in record.headers:
+            weight += len(content or b"")
+    yield records[start:], weight, position

@@ -104,7 +104,7 @@ async def test_a_stuck_batch_costs_readiness_but_not_membership_or_memory(rig, t
     hasty = {"kafka__session_timeout": 4, "kafka__timeout": 5}
     server = rig.serve(kafka__topics=one, engine__workers=2, engine__deadline=300, **hasty)
     await server.ready()
-    await rig.send((comment(n, "hi" if n else f"!wait {gate}") for n in range(backlog)), one)
+    await rig.send((comment(n, "i" * 80 if n else f"!wait {gate}") for n in range(backlog)), one)
     before = await rig.member_ids()
 
     await complaint(server, "none has been finished")
