@@ -126,6 +126,7 @@ def _answer(requests: IO[bytes], replies: IO[bytes]) -> None:
         pipeline.warm_up()
     # A batch makes many small objects and no cycles, so frequent collections would find nothing.
     gc.set_threshold(100_000)
+    gc.freeze()
     _send(replies, None)
     while True:
         results = pipeline.run(_receive(requests))
