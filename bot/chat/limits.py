@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Generic, TypeVar
 
 from nivaradi.bot.chat.platform import RefusedError
+from nivaradi.bot.engine import OverloadedError
 
 log = logging.getLogger(__name__)
 
@@ -117,6 +118,8 @@ class Lanes:
             except RefusedError as error:
                 self._on_lost("refused")
                 log.info("The platform refused a request", extra={"why": error.why})
+            except OverloadedError:
+                self._on_lost("overloaded")
             except Exception:
                 self._on_lost("failed")
                 log.exception("A chat event could not be handled")

@@ -21,7 +21,7 @@ COMMANDS = {
 _MOST_ENTRIES = 1_000
 _LONGEST_ENTRY = 100
 _PAGE, _ROW = 10, 5
-_LINK = regex.compile(r"(?:https?://)?(?:\*\.)?([\w-]+(?:\.[\w-]+)+(?:/\S*?)?)/?")
+_LINK = regex.compile(r"(?:https?://)?(?:\*\.)?([\w-]+(?:\.[\w-]+)+(?:/\S*[^\s/])?)/?")
 
 
 def add_entries(

@@ -1,7 +1,6 @@
 """Fixing a text for someone: on request, automatically, or before they send it."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import zip_longest
 
@@ -16,14 +15,9 @@ from nivaradi.processors import Edit, Language, Result
 FIX, TRANSLATE, CORRECT, EXPLAIN = "fix", "translate", "correct", "explain"
 AUTOMATIC = "(automatic)"
 """A fix that nobody asked for. No typed command can have this name."""
+COMMANDS = FIX, TRANSLATE, CORRECT, EXPLAIN, AUTOMATIC
 
 _MOST_EXPLAINED = 40
-_IN_HAND = {
-    FIX: {Language.ENGLISH: CORRECT, Language.SINHALA: "normalize"},
-    CORRECT: {Language.ENGLISH: CORRECT},
-    TRANSLATE: {Language.SINHALA: "normalize"},
-}
-"""For each command, the languages that it can vouch for, and the stage that does so."""
 
 
 async def rewrite(call: Call) -> None:
@@ -47,14 +41,19 @@ async def rewrite(call: Call) -> None:
         await room.confide(message, reply)
 
 
-async def volunteer(call: Call, has_turn: Callable[[], bool]) -> None:
+async def volunteer(call: Call) -> bool:
     """Offer a fix that nobody asked for, if there is one worth offering."""
     room, message = call.room, call.message
     result = await _process(room, FIX, call.argument)
-    is_worthwhile = not result.errors and _letters(result.text) != _letters(result.original)
-    if not is_worthwhile or has_turn():
-        reply = Reply(call.argument.marked(result.edits)) if is_worthwhile else None
-        await _show(room, message, _answer_to(call, message), reply, message)
+    if result.errors or _letters(result.text) == _letters(result.original):
+        await withdraw(room, message, _answer_to(call, message))
+        return False
+    if not room.services.quotas.may_post(room.id, message.sender.id):
+        room.services.meters.drop("limited")
+        return False
+    reply = Reply(call.argument.marked(result.edits))
+    await _show(room, message, _answer_to(call, message), reply, message)
+    return True
 
 
 def source_of(call: Call) -> Post | None:
@@ -93,6 +92,8 @@ async def post(click: Click, request: str) -> None:
         raise room.declined("button.expired")
     if not press.publish or await would_stop(room, press.place, press.sender, exchange.source.text):
         raise room.declined("rewrite.not_posted")
+    if not room.services.quotas.may_post(room.id, press.sender.id):
+        raise room.declined("limit.slow_down")
     room.services.exchanges.discard(key)
     result = await _process(room, exchange.command, exchange.source.text)
     text = exchange.source.text.edited(result.edits)
@@ -136,10 +137,8 @@ async def _process(room: Room, command: str, text: Text, **changes: bool) -> Res
 
 
 def _answer_to(call: Call, source: Post) -> Answer:
-    request = call.message.id
-    earlier = call.room.store.answers.involving(call.room.id, request)
-    sent = next((answer.messages for answer in earlier if answer.request == request), [])
-    return Answer(request, source.id, call.command, sent)
+    earlier = call.room.store.answers.to(call.room.id, call.message.id)
+    return Answer(call.message.id, source.id, call.command, earlier.messages if earlier else [])
 
 
 async def _reply(room: Room, command: str, text: Text) -> Reply:
@@ -147,12 +146,18 @@ async def _reply(room: Room, command: str, text: Text) -> Reply:
     if result.errors:
         return Reply(room.say("rewrite.failed"))
     if not result.edits:
-        stage = _IN_HAND.get(command, _IN_HAND[FIX]).get(result.language)
-        checked = stage in room.stages and stage not in room.preferences.stages_off
-        return Reply(room.say("rewrite.right" if checked else "rewrite.left"))
+        return Reply(room.say(f"rewrite.{_why_unchanged(room, command, result.language)}"))
     if command == EXPLAIN:
         return Reply(_explanation(room, result))
     return Reply(text.marked(result.edits), for_copying=True)
+
+
+def _why_unchanged(room: Room, command: str, language: Language) -> str:
+    """Only text that the corrector has read is called right."""
+    corrects = command != TRANSLATE and CORRECT in {*room.stages} - room.preferences.stages_off
+    if language is Language.ENGLISH and corrects:
+        return "right"
+    return "sinhala" if language is Language.SINHALA else "left"
 
 
 async def _show(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from time import time
 from typing import Any
 
@@ -21,6 +22,7 @@ from nivaradi.bot.chat.platform import (
     Standing,
 )
 from nivaradi.bot.chat.preferences import DAY, MINUTE, Preferences
+from nivaradi.bot.chat.quotas import Quotas
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.store import Store
 from nivaradi.bot.chat.text import Text, join, literal
@@ -54,7 +56,9 @@ class Services:
     store: Store
     settings: ChatSettings
     meters: Meters
-    notices: Lanes
+    quotas: Quotas
+    outbox: Lanes
+    """For messages that may be throttled, and that nothing else should wait for."""
     exchanges: Expiring[Exchange] = field(default_factory=lambda: Expiring(15 * MINUTE, 5_000))
     handles: Expiring[Person] = field(default_factory=lambda: Expiring(DAY))
     """Telegram tells a bot nothing about an `@name`, so it must have seen the member write."""
@@ -174,11 +178,15 @@ class Call:
         return self.argument.plain
 
     async def answer(self, text: Text, buttons: Sequence[Sequence[Button]] = ()) -> None:
-        if self.message.whisper:
-            await self.room.confide(self.message, Reply(text, buttons))
+        room, message, reply = self.room, self.message, Reply(text, buttons)
+        if message.whisper:
+            await room.confide(message, reply)
+        elif room.private:
+            await room.send(message.place, reply)
         else:
-            reply_to = None if self.room.private else self.message.id
-            await self.room.send(self.message.place, Reply(text, buttons), reply_to)
+            # In a raid the group's share may be spent, and an admin's next order cannot wait.
+            job = partial(room.send, message.place, reply, message.id)
+            room.services.outbox.submit(room.id, message.sender.id, job)
 
     async def confide(self, reply: Reply, retry: Button) -> None:
         """Answer with what the group should not see. `retry` is a button that shows the same."""

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, PositiveFloat, PositiveInt, SecretStr
+from pydantic import AfterValidator, PositiveFloat, PositiveInt, SecretStr
 
 from nivaradi.bot.settings import Section
 
-Token = Annotated[SecretStr, BeforeValidator(lambda token: str(token).strip())]
+Token = Annotated[SecretStr, AfterValidator(lambda t: SecretStr(t.get_secret_value().strip()))]
 """Without the line break that a secret file leaves at its end."""
 
 

@@ -116,12 +116,16 @@ def export_marks(
 @contextmanager
 def _opened(path: Path | None, config: Path | None) -> Iterator[Connection]:
     from nivaradi.bot.chat.settings import ChatSettings
+    from nivaradi.bot.chat.store import expire
     from nivaradi.bot.chat.store.database import connect
 
     settings = read_settings(config).section(ChatSettings)
     if not (path := path or settings.database).exists():
         raise NivaradiError(f"There is no chat database at {path}. Name it with --database.")
     with closing(connect(path)) as database:
+        # The bot may have been down for a while. Another file may have other rules for its text.
+        if path == settings.database:
+            expire(database, settings)
         yield database
 
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
 from time import time
 
 import regex
 
-from nivaradi.bot.chat.bot import Bot, open_bot
+from nivaradi.bot.chat.bot import Bot
 from nivaradi.bot.chat.platform import Incoming, Joined, Post, Press, Reply, Suggestion, Typing
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.text import Text
@@ -43,9 +44,7 @@ def converse(settings: Settings, database: Path | None) -> None:
         try:
             engine = Engine(settings.model_copy(update={"engine": one_worker}))
             runner.run(stack.enter_async_context(engine))
-            bot = runner.run(
-                stack.enter_async_context(open_bot(terminal, engine, unlimited, database))
-            )
+            bot = runner.run(stack.enter_async_context(Bot(terminal, engine, unlimited, database)))
             runner.run(engine.warm_up())
             console = Console(terminal, bot)
             for line in _lines(console.prompt):
@@ -172,6 +171,8 @@ class Console:
 
 
 def _lines(prompt: Callable[[], str]) -> Iterator[str]:
+    if isinstance(sys.stdin, TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8", errors="replace")
     if interactive := sys.stdin.isatty():
         # Importing it is what gives `input` its line editing and history.
         with suppress(ImportError):

@@ -9,7 +9,7 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
 
-from nivaradi.bot.chat.bot import Bot, open_bot
+from nivaradi.bot.chat.bot import Bot
 from nivaradi.bot.chat.platform import Event, Joined
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.wording import Wording
@@ -50,7 +50,7 @@ class DiscordConnector:
 
     async def run(self) -> None:
         host, settings = self._host, self._host.settings.section(ChatSettings)
-        async with open_bot(self._platform, host.engine, settings, settings.database) as self.bot:
+        async with Bot(self._platform, host.engine, settings, settings.database) as self.bot:
             try:
                 await self._serve(self.bot, reads_content=True)
             except discord.PrivilegedIntentsRequired:

@@ -8,7 +8,7 @@ import telegram
 from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
 from telegram.request import HTTPXRequest
 
-from nivaradi.bot.chat.bot import Bot, open_bot
+from nivaradi.bot.chat.bot import Bot
 from nivaradi.bot.chat.commands import COMMANDS
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.wording import Wording
@@ -48,7 +48,7 @@ class TelegramConnector:
         async with (
             self._requests[0],
             self._requests[1],
-            open_bot(self._platform, host.engine, settings, settings.database) as self.bot,
+            Bot(self._platform, host.engine, settings, settings.database) as self.bot,
         ):
             self._platform.on_move = self.bot.store.move
             await self.bot.serve(self._poll(self.bot), host.stopping)
@@ -85,8 +85,12 @@ class TelegramConnector:
         self.problem = None
         for update in updates:
             self._offset = update.update_id + 1
-            if event := read_update(self._platform, update):
-                bot.receive(event)
+            try:
+                if event := read_update(self._platform, update):
+                    bot.receive(event)
+            except Exception:
+                # A restart would fetch the same update again, and never get past it.
+                log.exception("Skipping an update that could not be read")
         await bot.catch_up()
 
     async def _introduce(self) -> None:

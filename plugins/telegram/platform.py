@@ -7,6 +7,7 @@ from operator import and_
 from time import monotonic, time
 from typing import Any, TypeVar
 
+import httpx
 import regex
 import telegram
 from telegram import ChatMember, ChatPermissions, LinkPreviewOptions, ReplyParameters
@@ -84,9 +85,11 @@ class TelegramPlatform:
                     else None,
                     **_content(place, reply),
                 )
-            except TimedOut:
+            except TimedOut as error:
                 # It may well have arrived, and a second try would post it twice.
-                raise RefusedError(Refusal.NO_ANSWER) from None
+                if isinstance(error.__cause__, httpx.ReadTimeout):
+                    raise RefusedError(Refusal.NO_ANSWER) from None
+                raise
 
         return (await self._call(place.chat, request, "post")).message_id
 

@@ -28,7 +28,7 @@ async def take(
     """Make the request. `effect` enters the case only if the platform agrees."""
     outcome = await outcome_of(request)
     room.store.cases.update(case, {step.key: outcome}, **effect if outcome == DONE else {})
-    room.services.meters.actions.labels(room.platform.name, step.key, outcome).inc()
+    room.services.meters.act(step.key, outcome)
     return outcome
 
 

@@ -32,7 +32,12 @@ def decide(
 ) -> Verdict | None:
     """The gravest verdict that any one flag earns, given the sender's live strikes."""
     verdicts = [Verdict(flag, _step(flag, preferences, strikes)) for flag in flags]
-    gravest = max(verdicts, key=lambda verdict: (verdict.step, verdict.flag.score), default=None)
+    # Of equals, what a message says matters more than how fast it came.
+    gravest = max(
+        verdicts,
+        key=lambda v: (v.step, v.flag.kind not in (FLOOD, REPEAT), v.flag.score),
+        default=None,
+    )
     return gravest if gravest and gravest.step > Step.OFF else None
 
 

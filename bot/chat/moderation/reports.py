@@ -43,7 +43,7 @@ async def mark(click: Click, number: str, verdict: str) -> None:
 
 def send_to_log(room: Room, case: Case) -> None:
     if room.preferences.log:
-        room.services.notices.submit(room.id, "log", partial(_log, room, case.id))
+        room.services.outbox.submit(room.id, "log", partial(_log, room, case.id))
 
 
 def announcement(room: Room, case: Case) -> Text:

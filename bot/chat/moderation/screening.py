@@ -82,7 +82,7 @@ class Screen:
             await actions.ban(room, case)
         if not in_burst:
             job = partial(self._announce, room, message, case, steps if strikes else [])
-            room.services.notices.submit(room.id, "notices", job)
+            room.services.outbox.submit(room.id, "notices", job)
 
     async def _announce(self, room: Room, message: Incoming, case: Case, steps: list[Step]) -> None:
         if steps and (case := room.store.cases.get(room.id, case.id) or case):

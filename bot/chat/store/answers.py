@@ -17,11 +17,12 @@ class Answer(NamedTuple):
 
 
 class Answers(Table):
-    def involving(self, chat: int, message: int) -> list[Answer]:
-        select = f"SELECT request, source, command, messages FROM answers WHERE {THIS_CHAT}"
-        query = f"{select} AND request = :id UNION {select} AND source = :id"
-        rows = self._run(query, chat=chat, id=message)
-        return [Answer(row[0], row[1], row[2], json.loads(row[3])) for row in rows]
+    def to(self, chat: int, request: int) -> Answer | None:
+        return next(iter(self._select(chat, "request = :id", request)), None)
+
+    def about(self, chat: int, source: int) -> list[Answer]:
+        """The answers to other messages, which asked about this one."""
+        return self._select(chat, "source = :id AND request != :id", source)
 
     def save(self, chat: int, answer: Answer) -> None:
         self._write(
@@ -31,3 +32,8 @@ class Answers(Table):
             chat=chat,
             time=time(),
         )
+
+    def _select(self, chat: int, where: str, message: int) -> list[Answer]:
+        query = f"SELECT request, source, command, messages FROM answers WHERE {THIS_CHAT}"
+        rows = self._run(f"{query} AND {where}", chat=chat, id=message)
+        return [Answer(row[0], row[1], row[2], json.loads(row[3])) for row in rows]
