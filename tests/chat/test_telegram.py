@@ -1,5 +1,7 @@
 """What only Telegram has."""
 
+from time import perf_counter
+
 import httpx
 import pytest
 
@@ -187,6 +189,15 @@ async def test_a_429_in_one_chat_holds_up_no_other(world):
     await server.until(lambda: server.sent)
     assert [sent.viewer for sent in server.sent] == [BIMAL]
     await world.abandon()
+
+
+async def test_the_whole_bot_sends_thirty_a_second_at_most(world):
+    start = perf_counter()
+    for user in range(200_000, 200_031):
+        await world.server.say(user, SINGLISH, PRIVATE)
+    await world.settle()
+    assert len(world.server.sent) == 31
+    assert world.server.sent[-1].time - start >= 1
 
 
 async def test_a_send_that_timed_out_is_not_sent_again(world):

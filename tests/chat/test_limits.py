@@ -1,0 +1,67 @@
+"""Bounded queues and rates, and a seeded run of odd input through every command and button."""
+
+import asyncio
+import random
+from functools import partial
+from time import monotonic
+
+import pytest
+
+from nivaradi.bot.chat.bot import Bot
+from nivaradi.bot.chat.commands import COMMANDS
+from nivaradi.bot.chat.limits import Lanes, Rate
+from nivaradi.bot.chat.settings import ChatSettings
+from nivaradi.plugins.chat.console import Console
+from nivaradi.plugins.chat.terminal import Terminal
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+ODD_WORDS = [
+    *("@amal", "@admin", "@nivaradi", "here", "me", "off", "-1", "123456", "9" * 19, "9" * 400),
+    *("1h", "0.5d", "1e9", "٣", "²", "=", "*", ",", "{name}", "%s", "'; --", "\0", "\u202e", "🎉"),
+    *("scam", "මම", "\u200d", "mama", "a.lk", "a" * 3_000),
+]
+
+
+async def test_a_full_lane_drops_its_own_jobs_and_holds_up_no_other():
+    lost, done, gate = [], [], asyncio.Event()
+    lanes = Lanes(lost.append)
+
+    async def note(number):
+        done.append(number)
+        gate.set()
+
+    lanes.submit(1, "slow", gate.wait)
+    for number in range(299):
+        lanes.submit(1, "slow", partial(note, number))
+    lanes.submit(2, "quick", partial(note, "other chat"))
+    await lanes.drain()
+    assert (done, lost, lanes.pending) == (["other chat", *range(199)], ["full"] * 100, 0)
+
+
+async def test_a_rate_holds_in_every_window_and_for_each_key_apart():
+    rate, start = Rate(3, 0.05), monotonic()
+    for _ in range(7):
+        await rate.wait("busy")
+    assert monotonic() - start >= 0.1
+    rate = Rate(2)
+    assert [rate.allows(key) for key in "aaab"] == [True, True, False, True]
+
+
+async def test_no_odd_input_breaks_a_command_or_a_button(engine, caplog):
+    caplog.set_level("INFO", "nivaradi")
+    chance, terminal = random.Random(1), Terminal()
+    async with Bot(terminal, engine, ChatSettings(user_rate=10**6), None) as bot:
+        console = Console(terminal, bot)
+        for command in [*COMMANDS] * 12:
+            words = " ".join(chance.choices(ODD_WORDS, k=chance.randrange(3)))
+            await console.act(chance.choice([":as amal", ":private", *[":as admin", ":group"] * 4]))
+            await console.act(f"{chance.choice(['', '', ':reply ', ':edit '])}/{command} {words}")
+            for _ in range(2):
+                await console.act(f":{chance.randrange(1, 10)}")
+    assert caplog.text == ""
+    answered = {"platform": "terminal"}
+    assert (
+        engine.metrics.registry.get_sample_value("nivaradi_chat_reply_seconds_count", answered)
+        > 150
+    )
