@@ -74,4 +74,5 @@ def guess(weights: Weights, sources: Numbers, steps: int, stop_at_end: bool = Tr
 
 def _sigmoid(values: Floats) -> Floats:
     # Unlike exp, tanh cannot overflow.
-    return np.tanh(values / 2) / 2 + np.float32(0.5)
+    gate: Floats = np.tanh(values / 2) / 2 + 0.5
+    return gate

@@ -12,7 +12,7 @@ _BLEU = BLEU(tokenize="none")
 
 def bleu(references: Sequence[str], outputs: Sequence[str]) -> float:
     """From 0 to 100, with one reference for each output."""
-    return _BLEU.corpus_score(plain(outputs), [plain(references)]).score
+    return float(_BLEU.corpus_score(plain(outputs), [plain(references)]).score)
 
 
 def bleu_by_sentence(references: Sequence[str], outputs: Sequence[str]) -> Measured:

@@ -1,0 +1,151 @@
+"""Trains and scores the LSTM rows of docs/papers.md: python ops/recipes/lstm.py DATA OUT
+
+Run it again to resume. A finished model is kept, so give other sizes another OUT. It needs
+matplotlib beside the `train` extra.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Annotated
+
+import typer
+
+from nivaradi.bot import Pipeline
+from nivaradi.bot.cli.common import print_scores
+from nivaradi.bot.files import read_lines, read_records
+from nivaradi.models.folder import MANIFEST
+from nivaradi.models.lstm.model import CURVES
+from nivaradi.models.lstm.settings import Architecture
+from nivaradi.processors import Language
+
+PAPER_PAIRS = 5000
+PAPER_SAMPLE = 100
+LENGTHS = range(3, 21)  # in words, as in the code-mixed set
+BATCH_SIZE = 64
+ROWS = {
+    architecture + "-normalized" * normalized: (architecture, normalized)
+    for architecture in Architecture
+    for normalized in (True, False)
+}
+"""The six rows of the paper's Table V, its own model first."""
+NIVARADI = [sys.executable, "-m", "nivaradi.bot"]
+
+
+def pairs_in(path: Path, target: str) -> list[list[str]]:
+    return [row.cells for row in read_records(path, ["romanized", target])]
+
+
+def write_pairs(path: Path, pairs: Iterable[Sequence[str]]) -> None:
+    rows = [("romanized", "translated"), *pairs]
+    path.write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+
+
+def paper_corpus(sinhala: Path, size: int, random: Random) -> list[list[str]]:
+    """Banking queries fill it up: they are the only other pairs that are code-mixed."""
+    pairs = pairs_in(sinhala / "code-mixed/train.tsv", "translated")[:size]
+    banking = pairs_in(sinhala / "pairs/banking.tsv.xz", "sinhala")
+    fitting = [pair for pair in banking if len(pair[0].split()) in LENGTHS]
+    return pairs + random.sample(fitting, min(size - len(pairs), len(fitting)))
+
+
+def labelled_comments(sinhala: Path, size: int) -> list[tuple[str, str]]:
+    """The file is shuffled already, and holds no comment of the dev or test set."""
+    comments = read_lines(sinhala / "romanized/comments.txt.xz")
+    fitting = (text for text in comments if len(text.split()) in LENGTHS and "\t" not in text)
+    pipeline = Pipeline()
+    results = (pipeline.process(text, "translate") for text in fitting)
+    singlish = (result for result in results if result.language is Language.SINGLISH)
+    return [(result.original, result.text) for result in islice(singlish, size)]
+
+
+def train(folder: Path, *options: object) -> None:
+    if (folder / MANIFEST).exists():
+        return
+    started = os.times()
+    subprocess.run([*NIVARADI, "train", "lstm", "--out", folder, *map(str, options)], check=True)
+    seconds = sum(os.times()[2:4]) - sum(started[2:4])
+    with (folder.parent / "cpu-seconds.tsv").open("a") as times:
+        print(folder.name, round(seconds), sep="\t", file=times)
+
+
+def evaluate(pairs: Path, models: Iterable[str], report: Path) -> dict[str, float]:
+    """Compare models with the first, keep the whole report, and return each one's BLEU."""
+    command = [*NIVARADI, "evaluate", "translation", pairs, *(f"--model={m}" for m in models)]
+    report.write_bytes(subprocess.check_output([*command, "--json"], cwd=report.parent))
+    rows = json.loads(report.read_bytes())["models"]
+    bleu = {row["model"]: row["scores"]["bleu"]["value"] for row in rows}
+    print(f"BLEU in {report.name}")
+    print_scores(bleu)
+    return bleu
+
+
+def plot_curves(out: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9, 3), layout="constrained")
+    titles = {"loss": "Training loss", "dev_loss": "Dev loss", "dev_accuracy": "Dev accuracy, %"}
+    for axes, (column, title) in zip(figure.subplots(1, 3), titles.items(), strict=True):
+        for name, (architecture, normalized) in ROWS.items():
+            rows = read_records(out / name / CURVES, ["epoch", column])
+            epochs, values = zip(*(map(float, row.cells) for row in rows), strict=True)
+            style = f"C{list(Architecture).index(architecture)}{'-' if normalized else '--'}"
+            axes.plot(epochs, values, style, label=name, linewidth=1.2)
+        axes.set(title=title, xlabel="Epoch")
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=3, frameon=False)
+    figure.savefig(out / "lstm-curves.png", dpi=100)
+
+
+def main(
+    data: Path,
+    out: Path,
+    pairs: Annotated[int, typer.Option(help="In the six rows' corpus.")] = PAPER_PAIRS,
+    comments: Annotated[int, typer.Option(help="For the shipped converter to label.")] = 15_000,
+    size: Annotated[int, typer.Option(help="Of the embeddings and the LSTMs.")] = 128,
+    epochs: Annotated[int, typer.Option(help="Over the six rows' corpus.")] = 15,
+    comment_epochs: Annotated[int, typer.Option(help="Over the labelled comments.")] = 10,
+    comment_vocabulary: int = 8000,
+    seed: int = 0,
+) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    sinhala, spelling = data.resolve() / "sinhala", data / "english/spelling"
+    dev, test = sinhala / "code-mixed/dev.tsv", sinhala / "code-mixed/test.tsv"
+    dictionaries = [f"--dictionary={spelling / name}" for name in ("birkbeck.tsv", "slang.tsv")]
+
+    def options(row: str) -> list[object]:
+        architecture, normalized = ROWS[row]
+        shared = ["--dev", dev, "--size", size, "--batch-size", BATCH_SIZE, "--seed", seed]
+        normalization = dictionaries if normalized else ["--no-normalize"]
+        return [*shared, "--architecture", architecture, *normalization]
+
+    corpus = paper_corpus(sinhala, pairs, Random(seed))
+    write_pairs(out / "corpus.tsv", corpus)
+    for row in ROWS:
+        train(out / row, *options(row), "--pairs", out / "corpus.tsv", "--epochs", epochs)
+    plot_curves(out)
+
+    on_dev = evaluate(dev, ROWS, out / "dev.json")
+    labelled = out / "labelled.tsv"
+    if not labelled.exists():
+        write_pairs(labelled, labelled_comments(sinhala, comments))
+    sizes = ["--epochs", comment_epochs, "--vocabulary", comment_vocabulary]
+    train(
+        out / "labelled", *options(max(ROWS, key=on_dev.__getitem__)), "--pairs", labelled, *sizes
+    )
+
+    evaluate(test, [*ROWS, "labelled", "shipped"], out / "test.json")
+    for name in Architecture:
+        evaluate(test, [name, f"{name}-normalized"], out / f"normalization-{name}.json")
+    # The paper draws its sentences from the corpus, most of which it trained on.
+    write_pairs(out / "sample.tsv", Random(seed).sample(corpus, min(PAPER_SAMPLE, len(corpus))))
+    evaluate((out / "sample.tsv").resolve(), ROWS, out / "sample.json")
+
+
+if __name__ == "__main__":
+    typer.run(main)
