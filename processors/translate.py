@@ -13,7 +13,6 @@ from nivaradi.processors.message import Edit, Language, Options
 from nivaradi.processors.tokens import LATIN, SINHALA, SYMBOL, WORD_KINDS, Token, tokenize
 
 _PUNCTUATION = {",": symbols.COMMA, ";": symbols.COMMA} | dict.fromkeys(".!?…\n", symbols.STOP)
-_SPANS = {"number": symbols.NUMBER, "emoji": symbols.STOP}
 _REASONS = {
     "transliteration": "Sinhala in Latin letters.",
     "translation": "English, put into Sinhala.",
@@ -72,16 +71,19 @@ def _shown(text: str, tokens: list[Token], kept: frozenset[str]) -> tuple[list[T
             shown.append(symbols.LATIN if kept and token.text.lower() in kept else token.text)
         else:
             is_symbol = token.kind == SYMBOL
-            mark = (
-                _PUNCTUATION.get(token.text, symbols.ASIDE)
-                if is_symbol
-                else _SPANS.get(token.kind, symbols.LATIN)
-            )
+            mark = _PUNCTUATION.get(token.text, symbols.ASIDE) if is_symbol else _span_mark(token)
             if shown and mark == shown[-1] != symbols.NUMBER:
                 continue
             shown.append(mark)
         seen.append(token)
     return seen, shown
+
+
+def _span_mark(token: Token) -> str:
+    if token.kind == "emoji":
+        return symbols.STOP
+    # `4G` and `10mb` stand where an English word would.
+    return symbols.NUMBER if token.kind == "number" and token.text[-1].isdigit() else symbols.LATIN
 
 
 def _with_line_breaks(text: str, tokens: list[Token]) -> Iterator[Token]:
@@ -110,7 +112,7 @@ def _by_keys(glossary: tuple[tuple[str, str], ...]) -> Mapping[tuple[str, ...], 
     entries = {}
     for phrase, text in glossary:
         tokens, shown = _shown(phrase, tokenize(phrase, ()), frozenset())
-        if any(token.kind == LATIN for token in tokens):
+        if tokens and tokens[0].kind == LATIN:
             entries[tuple(key_of(word) or word for word in shown)] = text
     return entries
 

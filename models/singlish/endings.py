@@ -41,17 +41,23 @@ TYPED_ENDINGS = frozenset(
 """What a detached ending looks like as typed: `amma ta`, `police yata`."""
 
 
-def takes_ending(word: str, following: str) -> bool:
+def takes_ending(word: str, following: str, is_formal: bool) -> bool:
     """Whether `following` joins `word`, even when a space was typed between them."""
+    if is_formal and following.startswith("වල"):
+        return False
     is_house = following == "ගේ" and word.endswith("ේ")
     return bool(_DETACHED.fullmatch(following)) and _can_inflect(word) and not is_house
 
 
-def join(parts: list[str]) -> str:
-    """Write out the parts of one typed word. Only words that were run together are parted."""
+def join(parts: list[str], is_formal: bool = False) -> str:
+    """Write out the parts of one typed word. Only words that were run together are parted.
+
+    A formal writer's word breaks are taken as meant.
+    """
     text = parts[0]
     for part in parts[1:]:
-        bound = text[-1].isdigit() or (is_sinhala(text[-1]) and _CLITIC.fullmatch(part))
+        is_clitic = is_formal or _CLITIC.fullmatch(part)
+        bound = text[-1].isdigit() or (is_sinhala(text[-1]) and is_sinhala(part) and is_clitic)
         text += part if bound else f" {part}"
     return text
 

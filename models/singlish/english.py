@@ -1,8 +1,9 @@
 """Says the English of a text in Sinhala, where that can be done well."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from nivaradi.models.decoder import Arc, Decoder
 from nivaradi.models.singlish import inflection
@@ -113,8 +114,7 @@ _RARITY_FORGIVEN = 0.6
 """The glossary has judged its choices already, so context counts for more than frequency."""
 
 
-@dataclass(slots=True)
-class Word:
+class Word(Struct, gc=False):
     """A word of the first search's path. Several can come from one token."""
 
     start: int
@@ -128,8 +128,7 @@ class Word:
     alternatives: tuple[str, ...] = ()
 
 
-@dataclass(slots=True)
-class _Term:
+class _Term(Struct, gc=False):
     """English words that have one entry, if any."""
 
     words: Sequence[Word]
@@ -229,12 +228,10 @@ class Translator:
         return _Term([word], None)
 
     def _arcs(self, choices: Sequence[str]) -> list[Arc]:
-        readings = (self._reader.reading(text, {}) for text in choices)
+        shown = map(self._reader.shown, choices)
         return [
-            Arc(
-                reading.text, reading.words, _NEXT_CHOICE * place - _RARITY_FORGIVEN * reading.alone
-            )
-            for place, reading in enumerate(readings)
+            Arc(text, words, _NEXT_CHOICE * place - _RARITY_FORGIVEN * alone)
+            for place, (text, (words, alone)) in enumerate(zip(choices, shown, strict=True))
         ]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-_ALIKE = [(re.compile(pattern), sound) for pattern, sound in [
+_ALIKE = [(re.compile(pattern, re.MULTILINE), sound) for pattern, sound in [
     ("ph", "f"), ("[ts]ion", "shn"), ("c(?=[eiy])|z", "s"), ("ck|q|c(?!h)", "k"), ("x", "ks"),
     ("d?ge$", "j"), ("g", "j"), ("v", "w"), ("(?<=.)[aeiouyh]", ""), ("^[aeiou]", "a"), (r"(.)\1+", r"\1"),
 ]]  # fmt: skip
@@ -23,6 +23,8 @@ class Entry(NamedTuple):
     """The definite form, which takes over the ending of a carrier: `price eka`."""
     verb: tuple[str, ...] = ()
     """The present, past and perfect stems of a verb that stands for this word and කරනවා."""
+    loan: tuple[str, ...] = ()
+    """The English word itself, as Sinhala script spells it."""
 
 
 class Glossary(dict[str, Entry]):
@@ -33,11 +35,17 @@ class Glossary(dict[str, Entry]):
         return {" ".join(key.split()[:n]) for key in self for n in range(1, key.count(" ") + 1)}
 
     @cached_property
+    def loans(self) -> dict[str, str]:
+        """The English word behind each Sinhala spelling of one."""
+        return {loan: word for word, entry in reversed(self.items()) for loan in entry.loan}
+
+    @cached_property
     def _by_sound(self) -> dict[str, list[str]]:
-        words: dict[str, list[str]] = {}
-        for word in filter(str.isalpha, self):
-            words.setdefault(_sound(word), []).append(word)
-        return words
+        words = [*filter(str.isalpha, self)]
+        by_sound: dict[str, list[str]] = {}
+        for word, sound in zip(words, _sound("\n".join(words)).split("\n"), strict=True):
+            by_sound.setdefault(sound, []).append(word)
+        return by_sound
 
     def resembling(self, typed: str) -> tuple[str, int] | None:
         """The entry that sounds like a misspelt word, and how many letters they differ by."""

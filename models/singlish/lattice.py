@@ -1,22 +1,32 @@
 """Lays the readings of a text's words out as a lattice, with what case and style say of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from nivaradi.models.decoder import Arc
 from nivaradi.models.ngram import BEGIN, END
 from nivaradi.models.singlish.endings import TYPED_ENDINGS
-from nivaradi.models.singlish.reader import MAX_LETTERS, Features, Reader, Reading, key_of
+from nivaradi.models.singlish.reader import Reader, Reading, key_of
 from nivaradi.models.singlish.script import is_sinhala
-from nivaradi.models.singlish.search import STYLES
+from nivaradi.models.singlish.styles import STYLES
 from nivaradi.models.singlish.symbols import ASIDE, LATIN, MARKS, STOP
 
-_MEMO_SIZE = 50_000
+_MAX_LETTERS = 40
+"""Anything longer is no word, and is left as typed."""
+_MEMO_SIZE = 60_000
+_PRIORS = [style.prior for style in STYLES]
+_ZEROS = [0.0] * len(STYLES)
 
 
-@dataclass(slots=True)
-class _Word:
+class Laid(NamedTuple):
+    arcs: list[list[Arc]]
+    is_formal: bool
+
+
+class _Word(Struct, gc=False):
     readings: list[Reading]
     evidence: Sequence[float]  # for each style, how well it explains the word
     arcs: list[list[Arc] | None]  # for each style, once it is needed
@@ -28,18 +38,8 @@ class Lattices:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self._memo: dict[str, _Word] = {}
-        self._style_priors = [reader.model.weights[style] for style in STYLES]
-        # <s> is never predicted, so what the language model says of it is given back.
-        refund = -reader.model.language.score(BEGIN, False, False)
-        self._marks = {mark: [self.arc(mark, (mark,), {})] for mark in MARKS}
-        self._marks[ASIDE] = [self.arc(ASIDE, (), {})]
-        # Some people put a full stop after every word.
-        self._marks[STOP] = [
-            self.arc(STOP, (END, BEGIN), {}, refund),
-            self.arc(STOP, (), {"stop ignored": 1}),
-        ]
 
-    def build(self, texts: Sequence[Sequence[str]]) -> list[list[list[Arc]]]:
+    def build(self, texts: Sequence[Sequence[str]]) -> list[Laid]:
         """A text is a sequence of words in either script, and of `symbols`."""
         if len(self._memo) > _MEMO_SIZE:
             self._memo = {}
@@ -50,55 +50,61 @@ class Lattices:
         keys = {word: key_of(word) for word in missing if is_typed(word)}
         readings = self.reader.read(set(keys.values()) - {""})
         for word in missing:
-            memo[word] = self._word(word, readings.get(keys.get(word, "")))
+            found = readings.get(keys.get(word, ""))
+            memo[word] = self._typed(word, found) if found else self._fixed(word)
 
         lattices = []
         for text, joined in zip(texts, joins, strict=True):
             words = [memo[word] for word in text]
-            fit = [*map(sum, zip(self._style_priors, *[w.evidence for w in words], strict=True))]
+            fit = [*map(sum, zip(_PRIORS, *[word.evidence for word in words], strict=True))]
             style = fit.index(max(fit))
-            lattice = [
-                word.arcs[style] or self._arcs(typed, word, style)
-                for typed, word in zip(text, words, strict=True)
-            ]
+            arcs = [word.arcs[style] or self._arcs(word, style) for word in words]
             for position, typed in joined.items():
-                lattice[position] = lattice[position] + self._arcs(typed, memo[typed], style)
-            lattices.append(lattice)
+                arcs[position] = arcs[position] + self._arcs(memo[typed], style, span=2)
+            lattices.append(Laid(arcs, STYLES[style].is_formal))
         return lattices
 
-    def _word(self, typed: str, readings: list[Reading] | None) -> _Word:
-        if readings:
-            ranks = [[reading.rank + shift for shift in reading.shifts] for reading in readings]
-            return _Word(readings, [*map(max, zip(*ranks, strict=True))], [None] * len(STYLES))
-        words = self.reader.tokens(typed) if is_sinhala(typed) else (LATIN,)
-        arcs = self._marks.get(typed) or [self.arc(typed, words, {})]
-        return _Word([], [0] * len(STYLES), [arcs] * len(STYLES))
+    def _typed(self, word: str, readings: list[Reading]) -> _Word:
+        adjust = self.reader.adjust
+        if " " in word:
+            whole = (r for r in readings if is_sinhala(r.text) and " " not in r.text)
+            readings = [adjust(reading, ("ending joined", 1)) for reading in whole]
+        elif word[0].isupper():
+            case = "capitals" if word.isupper() else "capital"
+            readings = [r if is_sinhala(r.text) else adjust(r, (case, 1)) for r in readings]
+        evidence = [*map(max, zip(*[reading.ranks for reading in readings], strict=True))]
+        return _Word(readings, evidence, [None] * len(STYLES))
 
-    def _arcs(self, typed: str, word: _Word, style: int) -> list[Arc]:
-        arcs = []
-        is_joined = " " in typed
-        for reading in self.reader.likeliest(word.readings, style) if word.readings else ():
-            text, features = reading.text, reading.features
-            if is_joined:
-                if not is_sinhala(text) or " " in text:
-                    continue
-                features = features | {"ending joined": 1}
-            elif typed[0].isupper() and not is_sinhala(text):
-                features = features | {"capitals" if typed.isupper() else "capital": 1}
-            arcs.append(
-                self.arc(text, reading.words, features, reading.shifts[style], 1 + is_joined)
-            )
-        word.arcs[style] = arcs
+    def _fixed(self, token: str) -> _Word:
+        if token == STOP:
+            # <s> is never predicted, so what the language model says of it is given back.
+            restart = Reading(STOP, (END, BEGIN), self.reader.shown(BEGIN)[1], _ZEROS)
+            # Some people put a full stop after every word.
+            ignored = self.reader.adjust(Reading(STOP, (), 0, _ZEROS), ("stop ignored", 1))
+            readings = [restart, ignored]
+        elif token in MARKS or is_sinhala(token):
+            words = () if token == ASIDE else self.reader.shown(token)[0]
+            readings = [Reading(token, words, 0, _ZEROS)]
+        else:
+            readings = [Reading(token, (LATIN,), 0, _ZEROS)] * (" " not in token)
+        return _Word(readings, _ZEROS, [None] * len(STYLES))
+
+    def _arcs(self, word: _Word, style: int, span: int = 1) -> list[Arc]:
+        readings = word.readings
+        if len(readings) > 1:
+            readings = sorted(readings, key=lambda reading: -reading.ranks[style])
+            floor = readings[0].ranks[style] - self.reader.margin
+            readings = [r for r in readings[: self.reader.most] if r.ranks[style] >= floor]
+        word.arcs[style] = arcs = [self.arc(reading, style, span) for reading in readings]
         return arcs
 
-    def arc(
-        self, text: str, words: tuple[str, ...], features: Features, score: float = 0, span: int = 1
-    ) -> Arc:
-        return Arc(text, words, score + self.reader.weigh(features), (), span)
+    def arc(self, reading: Reading, style: int, span: int) -> Arc:
+        return Arc(reading.text, reading.words, reading.ranks[style] - reading.alone, (), span)
 
 
-def is_typed(word: str) -> bool:
-    return len(word) <= MAX_LETTERS and word not in MARKS and not is_sinhala(word)
+def is_typed(token: str) -> bool:
+    """Whether it is a word in Latin letters."""
+    return len(token) <= _MAX_LETTERS and token not in MARKS and not is_sinhala(token)
 
 
 def _telling_case(text: Sequence[str]) -> list[str]:

@@ -32,10 +32,11 @@ class Lexicon:
     keys: NDArray[np.uint32]  # (nodes,) parent * syllables + the syllable that leads here
     prefix_cost: Costs  # (nodes,) of all words that start this way
     word_cost: Costs  # (nodes,) of the word that ends here
+    formality: NDArray[np.int8]  # (nodes,) how much less that word costs in formal text
     pair_cost: Costs  # (syllables, syllables) of one after another, among distinct words
 
     @classmethod
-    def build(cls, probability: Mapping[str, float]) -> "Lexicon":
+    def build(cls, probability: Mapping[str, float], formality: Mapping[str, float]) -> "Lexicon":
         spelt = [syllables(word) for word in probability]
         inventory = ["", *sorted({syllable for word in spelt for syllable in word})]
         ids, size = {syllable: index for index, syllable in enumerate(inventory)}, len(inventory)
@@ -43,14 +44,16 @@ class Lexicon:
         text = np.array([EDGE, *(ids[syllable] for word in spelt for syllable in (*word, ""))])
         places, mass = np.flatnonzero(text == EDGE)[:-1] + 1, np.array([*probability.values()])
         nodes = np.zeros(len(places), np.int64)
-        keys, prefixes, words = [np.array([0])], [np.array([1.0])], [np.array([0.0])]
+        keys, prefixes = [np.array([0])], [np.array([1.0])]
+        words, word_nodes = np.arange(len(places)), np.zeros(len(places), np.int64)
         while len(places):
             level, inverse = np.unique(nodes * size + text[places], return_inverse=True)
             nodes, goes_on = inverse + sum(map(len, keys)), text[places + 1] != EDGE
             keys.append(level)
-            prefixes.append(np.bincount(inverse, mass))
-            words.append(np.bincount(inverse, mass * ~goes_on))
-            places, nodes, mass = places[goes_on] + 1, nodes[goes_on], mass[goes_on]
+            prefixes.append(np.bincount(inverse, mass[words]))
+            word_nodes[words] = nodes
+            places, nodes, words = places[goes_on] + 1, nodes[goes_on], words[goes_on]
+        count, formal = sum(map(len, keys)), [formality.get(word, 0) for word in probability]
 
         pairs = np.bincount(text[:-1] * size + text[1:], minlength=size**2).reshape(size, size)
         variety, overall = (pairs > 0).sum(1, keepdims=True), pairs.sum(0) / pairs.sum()
@@ -59,16 +62,24 @@ class Lexicon:
             np.array(inventory),
             np.concatenate(keys).astype(np.uint32),
             to_costs(np.concatenate(prefixes)),
-            to_costs(np.concatenate(words)),
+            to_costs(np.bincount(word_nodes, mass, count)),
+            np.rint(SCALE * np.bincount(word_nodes, formal, count)).astype(np.int8),
             to_costs(smoothed),
         )
+
+    @cached_property
+    def texts(self) -> NDArray[np.object_]:
+        """The inventory as Python strings, which can be added together."""
+        return self.inventory.astype(object)
 
     @cached_property
     def _branches(self) -> NDArray[np.uint64]:
         """A bit for each syllable that may lead on from a node, which spares most look-ups."""
         parents, last = np.divmod(self.keys[1:], len(self.inventory))
+        firsts = np.flatnonzero(np.diff(parents, prepend=-1))
         branches = np.zeros(len(self.keys), np.uint64)
-        np.bitwise_or.at(branches, parents, np.uint64(1) << (last & 63).astype(np.uint64))
+        bits = np.uint64(1) << (last & 63).astype(np.uint64)
+        branches[parents[firsts]] = np.bitwise_or.reduceat(bits, firsts)
         return branches
 
     def children(self, nodes: Ints, following: Ints) -> Ints:
@@ -81,10 +92,15 @@ class Lexicon:
         children[likely] = found * (self.keys[found] == wanted)
         return children
 
-    def probabilities(self) -> dict[str, float]:
+    def words(self) -> tuple[dict[str, float], dict[str, float]]:
         """What `build` was given, to the nearest cost."""
         inventory, spelt = self.inventory.tolist(), [""]
         for key in self.keys[1:].tolist():
             spelt.append(spelt[key // len(inventory)] + inventory[key % len(inventory)])
-        costs = zip(spelt, self.word_cost.tolist(), strict=True)
-        return {word: 10 ** (-cost / SCALE) for word, cost in costs if cost != NEVER}
+        nodes = np.flatnonzero(self.word_cost != NEVER)
+        words = [spelt[node] for node in nodes.tolist()]
+        probabilities = (10 ** (self.word_cost[nodes] / -SCALE)).tolist()
+        formalities = (self.formality[nodes] / SCALE).tolist()
+        return dict(zip(words, probabilities, strict=True)), dict(
+            zip(words, formalities, strict=True)
+        )

@@ -37,7 +37,7 @@ class Model:
     sinhala_spelling: kenlm.Model  # of the syllables of a word outside the lexicon
     latin_spelling: kenlm.Model  # of the letters of a brand, or of English that is badly spelt
     english: RecordTrie  # word -> [(cost,)]
-    readings: Trie  # "typed<TAB>score<TAB>text" for the words that people often type
+    readings: Trie  # each word that people often type, and "that word<TAB>ranks<TAB>a reading"
     neighbours: Trie  # "a frequent word less one letter<TAB>that word"
     glossary: Glossary
     dictionary: Glossary  # less sure than the glossary

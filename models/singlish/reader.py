@@ -3,47 +3,45 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import attrgetter
-from typing import NamedTuple
+from functools import cache, lru_cache
+from operator import add, itemgetter
 
 import kenlm
+from msgspec import Struct
 
 from nivaradi.models.singlish import typos
 from nivaradi.models.singlish.lexicon import SCALE
 from nivaradi.models.singlish.model import Model
 from nivaradi.models.singlish.script import is_sinhala, is_well_formed, syllables
-from nivaradi.models.singlish.search import STYLES, Beam, Candidate, search
+from nivaradi.models.singlish.search import Beam, Candidate, search
+from nivaradi.models.singlish.styles import FORMAL, STYLES
 from nivaradi.models.singlish.symbols import stand_in
 
-Features = dict[str, float]
+Features = tuple[tuple[str, float], ...]
+"""Names of weights, each with the value that it multiplies."""
 Slang = Callable[[str], Sequence[str]]
 """The English words that a chat spelling may stand for: `vry`, `4to`."""
 
-MAX_LETTERS = 40
-"""Anything longer is no word, and is left as typed."""
-
-TABLE_ZERO, TABLE_SCALE = 0x200, 10
+TABLE_ZERO, TABLE_SCALE = 0x400, 10
 """The table writes each of a reading's scores as one character."""
 
 _STRETCH = re.compile(r"([a-z])\1\1+")
 _PIECE = re.compile(r"[a-z]+|\d+")
 _DIGIT_SOUNDS = {"1": ("eka", "ek"), "2": ("de",), "3": ("thu",), "4": ("ha",), "5": ("pa",)}
-_NO_SHIFTS = (0.0,) * len(STYLES)
-_rank = attrgetter("rank")
+_BY_REGISTER = itemgetter(*(style.is_formal for style in STYLES))
+_ZEROS = [0.0] * len(STYLES)
 
 
-class Reading(NamedTuple):
+class Reading(Struct, gc=False):
     text: str
     """Words parted by spaces. English ones are in Latin letters, spelt right where we can tell."""
     words: tuple[str, ...]
     """What the language model is shown."""
     alone: float
     """What the language model says of them, out of context."""
-    features: Features
-    shifts: Sequence[float]
-    """What each of the `STYLES` of typing adds to the score."""
-    rank: float
-    """The weighted features, plus `alone`."""
+    ranks: Sequence[float]
+    """In each of the `STYLES`: the reading's score, plus `alone`."""
+    features: Features = ()
 
 
 def key_of(word: str) -> str:
@@ -57,16 +55,21 @@ def key_of(word: str) -> str:
 class Reader:
     """Frequent words are looked up in a table that training filled. The rest are worked out."""
 
-    beam = Beam(known=16, unknown=4, margin=4)
-    most = (5, 6, 10)
-    margin = 3.5
+    beam = Beam(known=14, unknown=3, margin=3.5)
+    most = 6
+    margin = 3.0
+    """In any one style, a word has at most so many readings, so far behind its best."""
 
     def __init__(self, model: Model, slang: Slang) -> None:
-        self.model = model
-        self.slang = slang
-        self._weights = model.weights | {"table": 1}
-        self._no_context = kenlm.State()
+        self.model, self.slang = model, slang
+        self._loans = model.glossary.loans
+        self._weights = {
+            name: (weight, weight + model.weights.get(FORMAL + name, 0))
+            for name, weight in model.weights.items()
+        }
+        self._no_context, self._scratch = kenlm.State(), kenlm.State()
         model.language.NullContextWrite(self._no_context)
+        self.look_up = lru_cache(maxsize=30_000)(self._look_up)
 
     def read(self, keys: Iterable[str]) -> dict[str, list[Reading]]:
         """The readings of each key, likeliest first. There is always one."""
@@ -76,13 +79,13 @@ class Reader:
             readings[key] = self.best([*whole, *self.read_in_parts(key), *self.read_as_typo(key)])
         return readings
 
-    def look_up(self, key: str) -> list[Reading]:
-        rows = (row.split("\t") for row in self.model.readings.keys(key + "\t"))
+    def _look_up(self, key: str) -> list[Reading]:
         found = []
-        for _, numbers, text in rows:
-            score, *shifts = [(ord(number) - TABLE_ZERO) / TABLE_SCALE for number in numbers]
-            found.append(self.reading(text, {"table": score}, shifts))
-        return sorted(found, key=_rank, reverse=True)
+        for row in self.model.readings.keys(key + "\t"):
+            _, numbers, text = row.split("\t")
+            ranks = tuple(map(_rank_of, numbers))
+            found.append(Reading(text, *self.shown(text), ranks))
+        return sorted(found, key=_highest, reverse=True)
 
     def read_whole(self, keys: Sequence[str]) -> Iterator[list[Reading]]:
         """For each key, the single words that it could spell, in either language."""
@@ -95,62 +98,85 @@ class Reader:
             yield [*map(self.as_sinhala, sinhala), *self.as_english(key)]
 
     def as_sinhala(self, candidate: Candidate) -> Reading:
-        text, spelling, prior, shifts = candidate
+        text, spelling, prior, formality, shifts = candidate
+        words, alone = self.shown(text)
+        if text in self._loans:
+            # `laik` is ලයික්, which is English however it was typed.
+            features: Features = (("spelling", spelling), ("loan", 1))
+            return Reading(
+                self._loans[text], words, alone, self.weigh(features, alone, shifts), features
+            )
         if prior is None:
             kind, prior = "unknown", self.model.sinhala_spelling.score(" ".join(syllables(text)))
         else:
-            kind = "common" if text in self.model.language else "rare"
+            kind = "common" if words[0] == text else "rare"
         # The language model will supply the probability of the word, or else that of its class.
-        features = {"spelling": spelling, kind: 1, f"{kind} prior": prior - self._unigrams(text)}
-        return self.reading(text, features, shifts)
+        features = (
+            ("spelling", spelling),
+            (kind, 1),
+            (f"{kind} prior", prior - alone),
+            ("formality", formality),
+        )
+        return Reading(text, words, alone, self.weigh(features, alone, shifts), features)
 
     def as_english(self, key: str) -> Iterator[Reading]:
         if key in self.model.english:
-            yield self._english(key, {"short English": len(key) < 3})
+            yield self._english(key, ("short English", len(key) < 3))
             return
-        letters = self.model.latin_spelling.score(" ".join(key))
-        yield self.reading(key, {"foreign": 1, "foreign prior": letters - self._unigrams(key)})
+        prior = self.model.latin_spelling.score(" ".join(key))
+        yield self._latin(key, "foreign", prior)
         for word in self.slang(key):
             if word in self.model.english:
-                yield self._english(word, {"slang": 1})
+                yield self._english(word, ("slang", 1))
         if similar := self.model.glossary.resembling(key):
             word, distance = similar
-            yield self._english(word, {"sounds English": 1, "distance": distance})
+            yield self._english(word, ("sounds English", 1), ("distance", distance))
 
-    def _english(self, word: str, features: Features) -> Reading:
-        prior = self.model.english[word][0][0] / -SCALE
+    def _english(self, word: str, *features: tuple[str, float]) -> Reading:
         kind = "English" if word in self.model.language else "rare English"
-        return self.reading(
-            word, {kind: 1, f"{kind} prior": prior - self._unigrams(word), **features}
-        )
+        return self._latin(word, kind, self.model.english[word][0][0] / -SCALE, *features)
+
+    def _latin(self, word: str, kind: str, prior: float, *more: tuple[str, float]) -> Reading:
+        words, alone = self.shown(word)
+        features = ((kind, 1), (f"{kind} prior", prior - alone), ("Latin", 1), *more)
+        return Reading(word, words, alone, self.weigh(features, alone), features)
 
     def read_in_parts(self, key: str) -> Iterator[Reading]:
         """Two words run together, a word with an ending, or a word with digits."""
         if not key.isalpha():
             yield from self._read_around_digits(key)
             return
+        is_known = self.is_known
         for cut in range(2, len(key)):
-            if (rights := self.look_up(key[cut:])) and (lefts := self.look_up(key[:cut])):
-                for left in lefts[:2]:
-                    mixed = not is_sinhala(left.text[-1])
-                    how = {"suffixed" if mixed else "parted": 1, "short part": cut > len(key) - 3}
-                    for right in rights[:2]:
-                        if is_sinhala(right.text):
-                            yield self._combine([left, right], how)
+            if is_known(key[cut:]) and is_known(key[:cut]):
+                rights = [r for r in self.look_up(key[cut:])[:2] if is_sinhala(r.text)]
+                for left in self.look_up(key[:cut])[:2]:
+                    how = "parted" if is_sinhala(left.text[-1]) else "suffixed"
+                    for right in rights:
+                        yield self.combine(
+                            left, right, (how, 1), ("short part", len(key) - cut < 3)
+                        )
+
+    def is_known(self, key: str) -> bool:
+        return key in self.model.readings
 
     def _read_around_digits(self, key: str) -> Iterator[Reading]:
         pieces = _PIECE.findall(key)
         if len(pieces) != 2:
             return
         # `1k` is එකක් and `2nnata` is දෙන්නාට, but `3k` is 3ක්.
-        sounded = [sound + pieces[1] for sound in _DIGIT_SOUNDS.get(pieces[0], ())]
-        for reading in (reading for word in sounded for reading in self.look_up(word)[:2]):
-            yield self._combine([reading], {"digit for a sound": 1})
+        for sound in _DIGIT_SOUNDS.get(pieces[0], ()):
+            for reading in self.look_up(sound + pieces[1])[:2]:
+                yield self.adjust(reading, ("digit for a sound", 1))
         words = self.read(filter(str.isalpha, pieces))
-        lefts, rights = (words.get(piece) or [self.reading(piece, {})] for piece in pieces)
+        lefts, rights = (words.get(piece) or [self._number(piece)] for piece in pieces)
         for left in lefts[:3]:
             for right in rights[:3]:
-                yield self._combine([left, right], {"beside a number": 1})
+                yield self.combine(left, right, ("beside a number", 1))
+
+    def _number(self, digits: str) -> Reading:
+        words, alone = self.shown(digits)
+        return Reading(digits, words, alone, self.weigh((), alone))
 
     def read_as_typo(self, key: str) -> Iterator[Reading]:
         """The readings of the frequent words that are one slip of the finger away."""
@@ -159,50 +185,60 @@ class Reader:
 
     def read_as(self, meant: str, slip: str) -> Iterator[Reading]:
         for reading in self.look_up(meant)[:2]:
-            english = not is_sinhala(reading.text)
-            yield self._combine([reading], {slip: 1, "typo in English": english})
+            language = "typo in Sinhala" if is_sinhala(reading.text) else "typo in English"
+            yield self.adjust(reading, (slip, 1), (language, 1))
 
-    def best(self, readings: Iterable[Reading]) -> list[Reading]:
+    def best(self, readings: Sequence[Reading]) -> list[Reading]:
         """The distinct readings that are among the likeliest in some style."""
-        distinct = {reading.text: reading for reading in sorted(readings, key=_rank)}
-        kept = {
-            reading.text: reading
-            for style in range(len(STYLES))
-            for reading in self.likeliest(distinct.values(), style)
-        }
-        return sorted(kept.values(), key=_rank, reverse=True)
+        floors = [
+            max(ranks) - self.margin for ranks in zip(*[r.ranks for r in readings], strict=True)
+        ]
+        kept: dict[str, Reading] = {}
+        for reading in sorted(readings, key=_highest, reverse=True):
+            if reading.text not in kept and any(map(float.__ge__, reading.ranks, floors)):
+                kept[reading.text] = reading
+        return list(kept.values())[: 2 * self.most]
 
-    def likeliest(self, readings: Iterable[Reading], style: int) -> list[Reading]:
-        ranked = sorted([(r.rank + r.shifts[style], r) for r in readings], reverse=True)
-        floor = ranked[0][0] - self.margin
-        return [reading for rank, reading in ranked[: self.most[style]] if rank >= floor]
+    def shown(self, text: str) -> tuple[tuple[str, ...], float]:
+        """The `words` of a reading with this text, and their score `alone`."""
+        language, words, alone = self.model.language, [], 0.0
+        for word in text.split():
+            word = self._loans.get(word, word)
+            words.append(word if word in language else stand_in(word))
+            alone += language.BaseScore(self._no_context, words[-1], self._scratch)
+        return tuple(words), alone
 
-    def reading(
-        self, text: str, features: Features, shifts: Sequence[float] = _NO_SHIFTS
-    ) -> Reading:
-        alone = self._unigrams(text)
+    def weigh(
+        self, features: Features, start: float, shifts: Sequence[float] = _ZEROS
+    ) -> tuple[float, ...]:
+        """The score in each style: `start`, that style's shift and the weighted features."""
+        chat = formal = start
+        for name, value in features:
+            in_chat, in_formal = self._weights[name]
+            chat += in_chat * value
+            formal += in_formal * value
+        return tuple(map(add, shifts, _BY_REGISTER((chat, formal))))
+
+    def adjust(self, reading: Reading, *features: tuple[str, float]) -> Reading:
+        ranks = self.weigh(features, 0, reading.ranks)
         return Reading(
-            text, self.tokens(text), alone, features, shifts, self.weigh(features) + alone
+            reading.text, reading.words, reading.alone, ranks, reading.features + features
         )
 
-    def weigh(self, features: Features) -> float:
-        weights = self._weights
-        return sum([weights[name] * value for name, value in features.items()])
+    def combine(self, left: Reading, right: Reading, *features: tuple[str, float]) -> Reading:
+        return Reading(
+            f"{left.text} {right.text}",
+            left.words + right.words,
+            left.alone + right.alone,
+            self.weigh(features, 0, [*map(add, left.ranks, right.ranks)]),
+            left.features + right.features + features,
+        )
 
-    def tokens(self, text: str) -> tuple[str, ...]:
-        """What the language model is shown for a reading."""
-        language = self.model.language
-        return tuple([word if word in language else stand_in(word) for word in text.split()])
 
-    def _unigrams(self, text: str) -> float:
-        if " " not in text and text in self.model.language:
-            return self.model.language.BaseScore(self._no_context, text, kenlm.State())  # type: ignore[no-any-return]
-        return self.model.language.score(" ".join(self.tokens(text)), False, False)  # type: ignore[no-any-return]
+@cache
+def _rank_of(character: str) -> float:
+    return (ord(character) - TABLE_ZERO) / TABLE_SCALE
 
-    def _combine(self, parts: Sequence[Reading], features: Features) -> Reading:
-        features = dict(features)
-        for part in parts:
-            for name, value in part.features.items():
-                features[name] = features.get(name, 0) + value
-        shifts = [*map(sum, zip(*[part.shifts for part in parts], strict=True))]
-        return self.reading(" ".join([part.text for part in parts]), features, shifts)
+
+def _highest(reading: Reading) -> float:
+    return max(reading.ranks)

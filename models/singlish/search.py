@@ -13,20 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nivaradi.models.singlish.lexicon import EDGE, NEVER, SCALE, Costs, Ints, Lexicon
+from nivaradi.models.singlish.styles import STYLES
 
 MAX_CHUNK = 6
 FIRST, MIDDLE, LAST = range(3)
 """Where a syllable stands in its word. The only syllable of a word is its last."""
 
-STYLES = ("careful", "hasty", "terse")
-"""Typists who write their vowels, who drop `a` (`krnna`), and who drop any (`gdr`)."""
-
 _LEAVING_COST = 2 * SCALE
 # Columns of a hypothesis. Its node is 0 once it has left the lexicon.
-_WORD, _END, _NODE, _SYLLABLE, _SPELLING, _PRIOR, _PARENT = range(7)
+_WORD, _END, _NODE, _OPTION, _SPELLING, _PRIOR, _PARENT = range(7)
 _FAR = 2**12
-# A spelling cost is four 16-bit numbers, added as one: that of any typist, then each style's.
-_ANY_STYLE = 0xFFFF
 
 
 class Beam(NamedTuple):
@@ -41,6 +37,7 @@ class Candidate(NamedTuple):
     text: str
     spelling: float  # log10 P(typed | text)
     prior: float | None  # log10 P(text), for a word of the lexicon
+    formality: float  # log10 of how much likelier the word is in formal text
     shifts: Sequence[float] = (0.0,) * len(STYLES)  # what each style adds to `spelling`
 
 
@@ -54,8 +51,8 @@ class Channel:
 
     keys: Ints  # (chunks,) sorted `chunk_key`s
     starts: Ints  # (chunks + 1,) where each one's options start
-    syllable: NDArray[np.uint16]  # (options,)
-    cost: Costs  # (options, 1 + styles) of the chunk, given the syllable
+    syllable: NDArray[np.uint16]  # (options,) the first is EDGE, which costs nothing
+    cost: Costs  # (options, 1 + styles) of the chunk given the syllable: for anyone, then by style
 
 
 def search(
@@ -81,30 +78,33 @@ def search(
             finished.append(now[:, ends])
             now = now[:, ~ends]
         now = _prune(now, beam, outside=(now[_NODE] == 0) & (position > 0))
-        history.append(now[[_SYLLABLE, _PARENT]])
+        history.append(now[[_OPTION, _PARENT]])
 
         parents, chosen = _ranges(*options.at(offsets[now[_WORD]] + position))
         syllable, node = options.syllable[chosen], now[_NODE]
+        # The last node is a leaf, so nothing leads back into the lexicon from there.
         child = lexicon.children(np.where(node | (position == 0), node, -1)[parents], syllable)
         outside = child == 0
         leaving = now[_PRIOR] + _LEAVING_COST * ((node > 0) | (position == 0))
-        pair = (now[_SYLLABLE] * len(lexicon.inventory))[parents] + syllable
+        pair = (channel.syllable[now[_OPTION]] * np.int64(len(lexicon.inventory)))[
+            parents
+        ] + syllable
         spelt_on = leaving[parents] + lexicon.pair_cost.take(pair)
         prior = np.where(outside, spelt_on, lexicon.prefix_cost[child])
         spelling = now[_SPELLING][parents] + options.cost[chosen]
-        cost, place = prior + (spelling & _ANY_STYLE), options.end[chosen] * 2 + outside
+        cost, place = prior + spelling, options.end[chosen] * 2 + outside
         np.minimum.at(lowest, place, cost)
         kept = np.flatnonzero(cost <= lowest[place] + np.where(outside, margin // 2, margin))
         word = now[_WORD][parents[kept]]
         end = (place[kept] >> 1) - offsets[word]
-        grown = [word, end, child[kept], syllable[kept], spelling[kept], prior[kept]]
+        grown = [word, end, child[kept], options.row[chosen[kept]], spelling[kept], prior[kept]]
         waiting = np.concatenate([waiting, np.array([*grown, parents[kept] + steps])], axis=1)
         steps += now.shape[1]
 
-    found: list[list[Candidate]] = [[] for _ in words]
+    found: list[dict[str, Candidate]] = [{} for _ in words]
     if finished:
-        _collect(np.hstack(finished), np.hstack(history), lexicon, beam, found)
-    return found
+        _collect(np.hstack(finished), np.hstack(history), lexicon, channel, beam, found)
+    return [list(candidates.values()) for candidates in found]
 
 
 class _Options:
@@ -123,7 +123,7 @@ class _Options:
         counts = (channel.starts[rows + 1] - channel.starts[rows]) * usable
         chunks, chosen = _ranges(channel.starts[rows].ravel(), counts.ravel())
         self.syllable = channel.syllable[chosen].astype(np.int64)
-        self.cost = channel.cost.take(chosen, axis=0).astype("<u2").view("<i8").ravel()
+        self.row, self.cost = chosen, channel.cost[chosen, 0]
         self.end = ahead.ravel()[chunks] + 1
         self._counts = counts.sum(axis=1)
         self._starts = np.cumsum(self._counts) - self._counts
@@ -151,7 +151,7 @@ def _ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
 def _prune(hypotheses: Ints, beam: Beam, outside: NDArray[np.bool_]) -> Ints:
     """Each word's best, in order, with one beam for the lexicon and another for outside it."""
     group = hypotheses[_WORD] * 2 + outside
-    cost = (hypotheses[_SPELLING] & _ANY_STYLE) + hypotheses[_PRIOR]
+    cost = hypotheses[_SPELLING] + hypotheses[_PRIOR]
     order = np.argsort(group * _FAR + cost, kind="stable")
     group, cost, outside = group[order], cost[order], outside[order]
     best = group.searchsorted(group)
@@ -161,22 +161,41 @@ def _prune(hypotheses: Ints, beam: Beam, outside: NDArray[np.bool_]) -> Ints:
 
 
 def _collect(
-    finished: Ints, history: Ints, lexicon: Lexicon, beam: Beam, found: list[list[Candidate]]
+    finished: Ints,
+    history: Ints,
+    lexicon: Lexicon,
+    channel: Channel,
+    beam: Beam,
+    found: list[dict[str, Candidate]],
 ) -> None:
     word_cost = lexicon.word_cost[finished[_NODE]]
-    ending = lexicon.pair_cost[finished[_SYLLABLE], EDGE] + _LEAVING_COST * (finished[_NODE] > 0)
+    ending = lexicon.pair_cost[channel.syllable[finished[_OPTION]], EDGE] + _LEAVING_COST * (
+        finished[_NODE] > 0
+    )
     finished[_PRIOR] = np.where(word_cost == NEVER, finished[_PRIOR] + ending, word_cost)
     finished[_NODE] *= word_cost != NEVER
     finished = _prune(finished, beam, outside=finished[_NODE] == 0)
+    # An unknown word is worth a closer look only if no known word is far ahead of it.
+    cost, lowest = finished[_SPELLING] + finished[_PRIOR], np.full(len(found), _FAR)
+    np.minimum.at(lowest, finished[_WORD], cost)
+    finished = finished[:, cost <= lowest[finished[_WORD]] + beam.margin * SCALE]
 
-    inventory = lexicon.inventory.astype(object)
-    texts, parents = inventory[finished[_SYLLABLE]], finished[_PARENT].copy()
-    while len(live := np.flatnonzero(parents >= 0)):
-        syllable, parents[live] = history[:, parents[live]]
-        texts[live] = inventory[syllable] + texts[live]
-    spelling = finished[_SPELLING].astype("<i8").view("<u2").reshape(-1, 4) / -SCALE
-    prior = np.where(finished[_NODE], finished[_PRIOR] / -SCALE, None)  # type: ignore[call-overload]
-    columns = (spelling[:, 0], prior, spelling[:, 1:] - spelling[:, :1])
+    texts = np.full(finished.shape[1], "", object)
+    costs = np.zeros((len(texts), channel.cost.shape[1]), np.int64)
+    live, (options, parents) = np.arange(len(texts)), finished[[_OPTION, _PARENT]]
+    while len(live):
+        texts[live] = lexicon.texts[channel.syllable[options]] + texts[live]
+        costs[live] += channel.cost[options]
+        live = live[parents >= 0]
+        options, parents = history[:, parents[parents >= 0]]
+
+    nodes = finished[_NODE]
+    columns = (
+        costs[:, 0] / -SCALE,
+        np.where(nodes, finished[_PRIOR] / -SCALE, None),  # type: ignore[call-overload]
+        lexicon.formality[nodes] / SCALE,
+        (costs[:, :1] - costs[:, 1:]) / SCALE,
+    )
     candidates = map(Candidate, texts, *(column.tolist() for column in columns))
     for word, candidate in zip(finished[_WORD].tolist(), candidates, strict=True):
-        found[word].append(candidate)
+        found[word].setdefault(candidate.text, candidate)

@@ -14,6 +14,10 @@ from nivaradi.models.singlish.training.refinement import finish
 from nivaradi.models.singlish.training.scratch import learn
 
 ROUNDS = 2
+HELD_OUT = 20_000
+"""The last romanized comments stay unseen, for the benchmark."""
+YOUTUBE_LINES = 100_081
+"""The file of comments goes on with those of a newspaper's readers."""
 SOURCES = [
     Source("YouTube comments", "De Saa and Ranathunga 2020", "MIT"),
     Source("Telecom comments", "Rathnayake et al. 2022", "MIT"),
@@ -31,7 +35,7 @@ SOURCES = [
     Source("Everyday English", "Tatoeba and four dialogue corpora: see docs/routing.md", "mixed"),
     Source("English news", "Baly et al. 2020; the publishers", "Apache-2.0; none stated"),
     Source("Code-mixed references", "model-labelled", "as the comments"),
-    Source("Glossary and spellings", "Nivaradi, model-labelled", "Apache-2.0"),
+    Source("Glossary, spellings and everyday sentences", "Nivaradi, model-labelled", "Apache-2.0"),
 ]
 
 
@@ -42,20 +46,19 @@ def rows(path: Path) -> list[list[str]]:
 def gather(data: Path) -> Materials:
     sinhala, english = data / "sinhala", data / "english/text"
     mixed_script = [*read_lines(sinhala / "romanized/mixed-script.txt.xz")]
+    comments = [*read_lines(sinhala / "text/comments.txt.xz")]
     lexicon = [row for row in rows(sinhala / "pairs/dakshina-lexicon.tsv.xz") if row[3] == "train"]
     return Materials(
-        informal=[
-            *read_lines(sinhala / "text/comments.txt.xz"),
-            *read_lines(sinhala / "text/speech.txt.xz"),
-            *mixed_script,
-        ],
+        chat=[*comments[:YOUTUBE_LINES], *mixed_script],
+        informal=[*comments[YOUTUBE_LINES:], *read_lines(sinhala / "text/speech.txt.xz")],
         edited=[*read_lines(sinhala / "text/news.txt.xz")],
         dialogue=[row[1] for row in rows(sinhala / "pairs/banking.tsv.xz")],
+        everyday=[*read_lines(Path(__file__).with_name("singlish_data") / "everyday.txt")],
         english=[
             *islice(read_lines(english / "everyday.txt.xz"), 0, None, 2),
             *islice(read_lines(english / "news.txt.xz"), 0, None, 8),
         ],
-        comments=[*read_lines(sinhala / "romanized/comments.txt.xz"), *mixed_script],
+        comments=[*read_lines(sinhala / "romanized/comments.txt.xz")][:-HELD_OUT] + mixed_script,
         examples=[Example(*row) for row in rows(sinhala / "code-mixed/train.tsv")],
         spellings=[(row[0], row[1]) for row in lexicon + rows(sinhala / "dictionary/names.tsv")],
         dictionary=[

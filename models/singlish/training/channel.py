@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from nivaradi.models.singlish.lexicon import SCALE, Lexicon, to_costs
+from nivaradi.models.singlish.lexicon import EDGE, SCALE, Lexicon, to_costs
 from nivaradi.models.singlish.script import HAL, JOINER, syllables
 from nivaradi.models.singlish.search import FIRST, LAST, MAX_CHUNK, MIDDLE, Channel, chunk_key
 
@@ -124,9 +124,12 @@ def learn_typing(pairs: Mapping[tuple[str, str], float], start: Typing | None = 
     return Typing(counts)
 
 
-def build_channel(typing: Typing, lexicon: Lexicon) -> Channel:
+def build_channel(chat: Typing, formal: Typing, lexicon: Lexicon) -> Channel:
     """Keep, for each chunk, the syllables that account for most of it."""
-    careful, hasty, terse = _reweighed(typing, 0.15), _reweighed(typing, 6), _terse(typing)
+    formal = _in_style(formal, 0.1, 0.3)
+    terse = _terse(formal)
+    # In the order of STYLES.
+    styles = [_in_style(chat, 0.2, 0.2), _in_style(chat, 0.2, 3), _in_style(chat, 6), formal, terse]
     inventory: list[str] = lexicon.inventory.tolist()
     mass = 10 ** (lexicon.prefix_cost[1:] / -SCALE)
     # Rare words are the ones that need the search, so they count for more than their share.
@@ -134,32 +137,34 @@ def build_channel(typing: Typing, lexicon: Lexicon) -> Channel:
     options = defaultdict(list)
     for index, syllable in enumerate(inventory[1:], 1):
         for place in (FIRST, MIDDLE) if syllable.endswith(JOINER) else (FIRST, MIDDLE, LAST):
-            for chunk in typing.chunks(syllable, place) | terse.chunks(syllable, place):
+            for chunk in chat.chunks(syllable, place) | terse.chunks(syllable, place):
                 step = syllable, place, chunk
-                anyone = 0.8 * typing.probability(*step) + 0.2 * terse.probability(*step)
+                anyone = 0.75 * chat.probability(*step) + 0.25 * terse.probability(*step)
                 if anyone > 3 * _UNSEEN:
                     key = chunk_key(chunk, place)
                     options[key].append((anyone * frequency[index], index, anyone, step))
 
-    keys, starts, kept = sorted(options), [0], []
+    keys, starts, kept = sorted(options), [1], []
     for key in keys:
         floor = _LEAST_SHARE * sum(option[0] for option in sorted(options[key]))
         kept += [option for option in sorted(options[key])[-_MOST_OPTIONS:] if option[0] >= floor]
-        starts.append(len(kept))
-    likelihoods = [
-        [anyone, *(style.probability(*step) for style in (careful, hasty, terse))]
-        for _, _, anyone, step in kept
+        starts.append(1 + len(kept))
+    likelihoods = [[1.0] * (1 + len(styles))] + [
+        [anyone, *(style.probability(*step) for style in styles)] for _, _, anyone, step in kept
     ]
-    indices = np.array([option[1] for option in kept], np.uint16)
+    indices = np.array([EDGE, *(option[1] for option in kept)], np.uint16)
     return Channel(np.array(keys), np.array(starts), indices, to_costs(np.array(likelihoods)))
 
 
-def _reweighed(typing: Typing, factor: float) -> Typing:
-    """A typist who is `factor` times as apt to drop a vowel."""
+def _in_style(typing: Typing, dropped: float, a_for_e: float = 1) -> Typing:
+    """A typist who is so many times as apt to drop a vowel, and to write `a` for ඇ or එ."""
     counts = dict(typing.counts)
-    for syllable, place, chunk in counts:
-        if _halves(syllable)[1] != HAL and not _letters(chunk)[1]:
-            counts[syllable, place, chunk] *= factor
+    for step in counts:
+        vowel, letters = _halves(step[0])[1], _letters(step[2])[1]
+        if vowel != HAL and not letters:
+            counts[step] *= dropped
+        elif vowel in "ඇඈැෑඑඒෙේ" and letters.startswith("a"):
+            counts[step] *= a_for_e
     return Typing(counts)
 
 

@@ -52,11 +52,13 @@ def blend(*weighted: tuple[Mapping[str, float], float]) -> dict[str, float]:
     return dict(sorted(blended.items(), key=lambda item: (-item[1], item[0])))
 
 
-def language_model(text: Text, vocabulary: Container[str], max_ngrams: int) -> BackoffModel:
+def language_model(
+    text: Text, vocabulary: Container[str], loans: Mapping[str, str], max_ngrams: int
+) -> BackoffModel:
     shown = {
         word: word if word in MARKS else key if key in vocabulary else stand_in(key)
         for word in count_words(text)
-        for key in [word if is_sinhala(word) else key_of(word)]
+        for key in [loans.get(word, word) if is_sinhala(word) else key_of(word)]
     }
     lines = (map(shown.__getitem__, line) for line in text)
     return estimate(sentences(lines), ORDER, max_ngrams=max_ngrams)

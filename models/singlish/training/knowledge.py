@@ -29,6 +29,7 @@ _PAIRS = "pairs.tsv.xz"
 @dataclass
 class Knowledge:
     sinhala: dict[str, float]  # P(word)
+    formality: dict[str, float]  # log10 of P(word) in formal text over P(word)
     english: dict[
         str, float
     ]  # P(word), for each Latin word that the language model knows, and more
@@ -44,7 +45,7 @@ class Knowledge:
     def recover(cls, folder: Path) -> "Knowledge":
         """Read it back from a model, so that adapting needs none of the original text."""
         model = Model.open(folder)
-        sinhala = model.lexicon.probabilities()
+        sinhala, formality = model.lexicon.words()
         english = {word: 10 ** (-cost / SCALE) for word, (cost,) in model.english.items()}
         pairs: list[Pairs] = [Counter(), Counter(), Counter()]
         with lzma.open(folder / _PAIRS, "rt", encoding="utf-8") as file:
@@ -55,23 +56,29 @@ class Knowledge:
         words = [*sinhala, *english, *MARKS, *map(stand_in, sinhala)]
         language = trie.read(folder / files.LANGUAGE, words)
         return cls(
-            sinhala, english, language, *pairs, model.glossary, model.dictionary, model.weights
+            sinhala,
+            formality,
+            english,
+            language,
+            *pairs,
+            model.glossary,
+            model.dictionary,
+            model.weights,
         )  # type: ignore[call-arg,arg-type]
 
     def write(self, folder: Path) -> Model:
         """Write all of a model but its table of readings, which needs the rest."""
-        lexicon = Lexicon.build(self.sinhala)
+        lexicon = Lexicon.build(self.sinhala, self.formality)
         save_arrays(lexicon, folder)
         pairs = self.taught + self.listed + self.decoded
         # The channel is for spellings that are too rare to remember, so the frequent are damped.
-        spellings = {
-            pair: (4 * self.taught[pair] + self.listed[pair] / 8 + self.decoded[pair]) ** 0.5
-            for pair in pairs
-            if pair[0].isalpha() and pair[1] in self.sinhala
+        spellings = [pair for pair in pairs if pair[0].isalpha() and pair[1] in self.sinhala]
+        in_chat = {
+            p: (4 * self.taught[p] + self.listed[p] / 8 + self.decoded[p]) ** 0.5 for p in spellings
         }
-        save_arrays(
-            build_channel(learn_typing(spellings, learn_typing(spellings)), lexicon), folder
-        )
+        formal = learn_typing(self.listed, learn_typing(self.listed))
+        chat = learn_typing(in_chat, learn_typing(self.taught + self.listed, formal))
+        save_arrays(build_channel(chat, formal, lexicon), folder)
 
         trie.write(self.language, folder / files.LANGUAGE)
         in_syllables = estimate(map(syllables, self.sinhala), 4, max_ngrams=200_000)

@@ -15,8 +15,10 @@ class Example(NamedTuple):
 
 @dataclass
 class Materials:
-    informal: Sequence[str] = ()
+    chat: Sequence[str] = ()
     """Lines of Sinhala like that which the model should write, misspelt or not."""
+    informal: Sequence[str] = ()
+    """More of them, further from chat."""
     edited: Sequence[str] = ()
     """Lines of well-spelt Sinhala, such as news."""
     dialogue: Sequence[str] = ()

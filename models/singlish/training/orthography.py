@@ -22,11 +22,27 @@ _SLIPS = [
     ("ෙි", "ේ"), ("රැ", "රු"), ("මි", "ම්"), ("වි", "ව්"), ("ටි", "ට්"), ("ව්", "වු"), ("වු", "ව්"),
     ("න්", "ං"), ("ැ", "ෑ"), ("ෑ", "ැ"), ("ෙ", "ැ"),
 ]  # fmt: skip
-_BECAME = re.compile("^(නො)?(?:උ|වු)[නණ](?=ා|ේ|ොත්|ත්|ෙත්)")
+# Stems and endings with one right spelling, which the rarer forms of a word cannot show by count.
+_RULES = [(re.compile(pattern), right) for pattern, right in [
+    ("^(නො)?(?:උ|වු)[නණ](?=ා|ේ|ොත්|ත්|ෙත්)", r"\1වුණ"), ("(?<=..)ුන(?=(ා|ේ|ොත්|ත්|ාට|ාම|ාද)$)", "ුණ"),
+    ("^කි[යව]ුව", "කිව්ව"), ("^උදවු", "උදව්"), ("මවු(?=[පබර])", "මව්"), ("^කව්(?=[රද])", "කවු"),
+    ("^යාලු", "යාළු"), ("^පුලුව", "පුළුව"), ("^හොද(?![ි්])", "හොඳ"), ("^උබ(?!්)", "උඹ"), ("^[ලළ]ග(?=[ටමදි])", "ළඟ"),
+    ("^ලම(?=[යා])", "ළම"), ("^එලව", "එළව"), ("^එලි(?=[යද])", "එළි"), ("^පො[ලළ]ො?ව", "පොළොව"), ("^කොන්ඩ", "කොණ්ඩ"),
+    ("^හෙලු", "හෙළු"), ("^අදාල", "අදාළ"), ("^බේද", "භේද"), ("^ඇතුල", "ඇතුළ"), ("^ඔලු", "ඔළු"), ("^මොලේ", "මොළේ"),
+    ("^මගුල", "මඟුල"), ("^කාලකන්නි", "කාලකණ්ණි"), ("^සමග", "සමඟ"), ("^නොමග$", "නොමඟ"), ("^ගෑණ(?=[ිු])", "ගෑන"),
+    ("^මු(?=ගේ|ගෙ|ට(?!්))", "මූ"), ("^මූන", "මූණ"), ("^ස්තුති", "ස්තූති"), ("^සු[වභ]ාමි", "ස්වාමි"), ("^සුභ", "සුබ"),
+    ("^රන්ජන්", "රංජන්"), ("(?<=..)ගෙ$", "ගේ"), ("(?<=න්න)ේ(?=ත්$)", "ෙ"), ("ද්දි$", "ද්දී"), ("(?<=..[කෙේ])දි$", "දී"),
+    ("(?<=[යනරමඹ][ාි])ලගේ$|(?<=උඹ)ලගේ$", "ලාගේ"), ("(?<=..[වයපතදක])ං$", "න්"),
+]]  # fmt: skip
 # These join the word before them, so a word that ends in one is not two words run together.
 _BOUND = re.compile("ග(?:න්|ත්|නි|ෙන|ැනී|ද්දි|ොල්ල)|කම|තුම|වර|කොට|කාර|ලා|කරු|යන්|වන්ත|වත්|ගේ|යි")
+_IF = re.compile("(?!එහෙනම්|නැත්නම්|නැතිනම්)(..+)(?<!න්)(?:නම්|නං)")
 _PLURAL_CASE = re.compile("(...*)(වල(?:ට|ින්|දී)?(?:ත්|ම|ද|යි|නේ|වත්)?)")
 
+_EASILY_MISSED = re.compile(f"[ාැෑ](?=.)|(.){HAL}(?=\\1)")
+
+_FAR_COMMONER = 40
+_RARE = 25
 _EDITED_SHARE = 0.08
 """A spelling with this share of its sound in edited text is a word in its own right."""
 _ENOUGH = 8
@@ -60,12 +76,18 @@ def standard_spellings(informal: Text, edited: Text, approved: Text) -> dict[str
     for spellings in alike.values():
         if len(spellings) > 1:
             folds |= _fold(spellings, usage)
-    listed = _listed()
-    folds |= {word: word for word in listed.values()} | listed
+    folds |= _near_misses(words, usage)
+    listed = labels("spellings.tsv")
+    settled = set(listed.values())
+    folds |= {word: word for word in settled} | listed
 
     def fold(word: str) -> str:
         once = folds.get(word, word)
-        return _BECAME.sub(r"\1වුණ", folds.get(once, once))
+        word = folds.get(once, once)
+        if word not in settled and usage.approved[word] < 3:
+            for pattern, right in _RULES:
+                word = pattern.sub(right, word)
+        return word
 
     spelt = {word: fold(word) for word in words}
     parts = _run_together(([spelt.get(w, w) for w in line] for line in informal), spelt, usage)
@@ -103,6 +125,22 @@ def _fold(spellings: list[str], usage: _Usage) -> dict[str, str]:
     }
 
 
+def _near_misses(words: Iterable[str], usage: _Usage) -> dict[str, str]:
+    """Rare words that no editor wrote, and that are typed just like a far commoner one."""
+    alike = defaultdict(list)
+    for word in words:
+        alike[_EASILY_MISSED.sub("", word.translate(_PLAIN))].append(word)
+    return {
+        word: usual
+        for spellings in alike.values()
+        for usual in [max(spellings, key=usage.of)]
+        for word in spellings
+        if usage.edited[word] < 2
+        and not usage.approved[word]
+        and usage.of(word) < min(usage.of(usual) / _FAR_COMMONER, _RARE)
+    }
+
+
 def _unslip(word: str, usage: _Usage) -> str:
     if usage.approved[word] or usage.edited[word] >= _ENOUGH:
         return word
@@ -126,16 +164,21 @@ def _run_together(
         usual = count * (20 if right in ("නම්", "වගේ") else 1) > max(joined[word], 2)
         if free and usual and not usage.approved[word]:
             parts[word] = f"{left} {right}"
-            if right == "නම්" and apart[f"{left}ා", right] > count:
-                parts[word] = f"{left}ා {right}"
     for word in joined:
+        if (match := _IF.fullmatch(word)) and usage.approved[word] < _ENOUGH:
+            left = max(match[1], f"{match[1]}ා", key=joined.__getitem__)
+            if joined[left] > joined[word]:
+                parts[word] = f"{left} නම්"
         if (match := _PLURAL_CASE.fullmatch(word)) and joined[match[1]] > joined[word]:
             parts[word] = " ".join(match.groups())
     return parts
 
 
-def _listed() -> dict[str, str]:
-    """Model-labelled rulings on frequent words that the counts get wrong."""
-    lines = Path(__file__).with_name("spellings.tsv").read_text("utf-8").splitlines()
+def labels(name: str) -> dict[str, str]:
+    """Model-labelled rulings on frequent words that the counts get wrong.
+
+    Each row has the standard Sinhala, then the words that stand for it.
+    """
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
     rows = (line.split("\t") for line in lines)
     return {word: standard for standard, others in rows for word in others.split()}

@@ -64,7 +64,7 @@ def open_reader(
     remembered: Counter[str] = Counter()
     for (key, _), count in knowledge.decoded.items():
         remembered[key] += count
-    frequent = Counter({key: count for key, count in (typed | remembered).items() if count > 1})
+    frequent = Counter({key: count for key, count in (typed | remembered).items() if count > 2})
     reader.fill(frequent + Counter(key for key, _ in knowledge.taught))
     return reader
 
@@ -73,7 +73,9 @@ def with_decoded(knowledge: Knowledge, text: Text, pairs: Pairs) -> Knowledge:
     if not any(text):
         return knowledge
     kept = {word: n for word, n in latin_only(count_words(text)).items() if n >= _ENOUGH}
-    language = language_model(text, {*knowledge.language.words, *kept}, _DECODED_NGRAMS)
+    language = language_model(
+        text, {*knowledge.language.words, *kept}, knowledge.glossary.loans, _DECODED_NGRAMS
+    )
     return replace(
         knowledge,
         english=blend((knowledge.english, 0.5), (kept, 0.5)),

@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
+from math import log10
 from pathlib import Path
 
 from nivaradi.models.ngram.backoff import mix
@@ -22,9 +23,10 @@ from nivaradi.models.singlish.training.counts import (
 )
 from nivaradi.models.singlish.training.knowledge import Knowledge
 from nivaradi.models.singlish.training.materials import Materials
-from nivaradi.models.singlish.training.orthography import respell, standard_spellings
+from nivaradi.models.singlish.training.orthography import labels, respell, standard_spellings
 
 _HERE = Path(__file__).parent
+_LABEL_WEIGHT = 4
 _SINHALA_WORDS = 80_000
 _ENGLISH_WORDS = 3_000
 """So many have counts of their own in the language model. The rest share those of their class."""
@@ -32,35 +34,47 @@ _ENGLISH_WORDS = 3_000
 
 def learn(materials: Materials, slang: Slang, progress: Callable[[str], None]) -> Knowledge:
     progress("Reading the text")
-    informal, edited, dialogue, english = (
+    chat, informal, edited, dialogue, english = (
         [*map(tokens, lines)]
-        for lines in (materials.informal, materials.edited, materials.dialogue, materials.english)
+        for lines in (
+            materials.chat,
+            materials.informal,
+            materials.edited,
+            materials.dialogue,
+            materials.english,
+        )
     )
     approved = [tokens(text) for example in materials.examples for text in example[1:] if text]
     listed = [tokens(word) for _, word in (*materials.spellings, *materials.dictionary)]
 
     progress("Folding misspellings into standard spelling")
-    standard = standard_spellings(informal, [*edited, *dialogue], approved)
-    informal, edited, dialogue, approved, listed = (
-        respell(text, standard) for text in (informal, edited, dialogue, approved, listed)
+    standard = standard_spellings([*chat, *informal], [*edited, *dialogue], approved)
+    chat, informal, edited, dialogue, approved, listed = (
+        respell(text, standard) for text in (chat, informal, edited, dialogue, approved, listed)
     )
-    sinhala = _sinhala_words(informal, edited, [*approved, *dialogue], listed)
+    sinhala, formality = _sinhala_words([*chat, *informal], edited, [*approved, *dialogue], listed)
 
     progress("Aligning the pairs")
     glossary = read_glossary(_HERE / "glossary.tsv")
     taught = word_pairs(materials.examples, glossary)
+    taught.update(dict.fromkeys(labels("readings.tsv").items(), _LABEL_WEIGHT))
     spellings = Counter(
         (key_of(typed), " ".join(standard.get(word, [word]))) for typed, word in materials.spellings
     )
     latin = _latin_words(english, taught, glossary, slang)
 
     progress("Estimating language models")
-    vocabulary = {*islice(sinhala, _SINHALA_WORDS), *islice(latin, _ENGLISH_WORDS)}
+    vocabulary = {
+        *islice(sinhala, _SINHALA_WORDS),
+        *islice(latin, _ENGLISH_WORDS),
+        *glossary.loans.values(),
+    }
     parts = [
-        (language_model(text, vocabulary, size), weight)
+        (language_model(text, vocabulary, glossary.loans, size), weight)
         for text, size, weight in [
-            (informal, 1_500_000, 0.55),
-            (edited, 1_000_000, 0.22),
+            (chat, 500_000, 0.3),
+            (informal, 1_200_000, 0.27),
+            (edited, 1_000_000, 0.2),
             (approved, 100_000, 0.14),
             (dialogue, 40_000, 0.05),
             (english, 60_000, 0.04),
@@ -69,6 +83,7 @@ def learn(materials: Materials, slang: Slang, progress: Callable[[str], None]) -
     ]
     return Knowledge(
         sinhala,
+        formality,
         latin,
         mix(*zip(*parts, strict=True)),
         taught,
@@ -80,10 +95,16 @@ def learn(materials: Materials, slang: Slang, progress: Callable[[str], None]) -
     )
 
 
-def _sinhala_words(informal: Text, edited: Text, approved: Text, listed: Text) -> dict[str, float]:
+def _sinhala_words(
+    informal: Text, edited: Text, approved: Text, listed: Text
+) -> tuple[dict[str, float], dict[str, float]]:
     counts = [sinhala_only(count_words(text)) for text in (informal, edited, approved)]
     counts.append(sinhala_only(dict.fromkeys(count_words(listed), 1)))
-    return blend(*zip(counts, (0.6, 0.33, 0.06, 0.01), strict=True))
+    overall = blend(*zip(counts, (0.6, 0.33, 0.06, 0.01), strict=True))
+    formal = blend(*zip(counts, (0.12, 0.85, 0.01, 0.02), strict=True))
+    # A word that only one commenter ever wrote is more often a slip than a word.
+    words = [w for w in overall if counts[0].get(w, 0) > 1 or any(w in c for c in counts[1:])]
+    return {w: overall[w] for w in words}, {w: log10(formal[w] / overall[w]) for w in words}
 
 
 def _latin_words(

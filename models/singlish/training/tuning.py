@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from operator import itemgetter
 
+from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
 
 from nivaradi.models.decoder import Arc, Decoder
@@ -11,7 +12,8 @@ from nivaradi.models.decoder.tuner import tune
 from nivaradi.models.scores.wer import words_of
 from nivaradi.models.singlish.converter import words_on, write_out
 from nivaradi.models.singlish.lattice import Lattices
-from nivaradi.models.singlish.reader import Features
+from nivaradi.models.singlish.reader import Reading
+from nivaradi.models.singlish.styles import FORMAL, STYLES
 from nivaradi.models.singlish.symbols import NUMBER
 from nivaradi.models.singlish.training.corpus import tokens
 from nivaradi.models.singlish.training.table import TableReader
@@ -22,12 +24,13 @@ _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
 class _OpenLattices(Lattices):
     """Lattices whose arcs show their features."""
 
-    def arc(
-        self, text: str, words: tuple[str, ...], features: Features, score: float = 0, span: int = 1
-    ) -> Arc:
-        arc = super().arc(text, words, features, score, span)
-        arc.features = tuple(features.get(name, 0) for name in self.reader.model.weights)
-        return arc
+    def arc(self, reading: Reading, style: int, span: int) -> Arc:
+        features = dict.fromkeys(self.reader.model.weights, 0.0)
+        for name, value in reading.features:
+            features[name] += value
+            if STYLES[style].is_formal and FORMAL + name in features:
+                features[FORMAL + name] += value
+        return replace(super().arc(reading, style, span), features=tuple(features.values()))
 
 
 def tune_weights(
@@ -39,13 +42,23 @@ def tune_weights(
     lattices = _OpenLattices(reader).build(texts)
 
     def errors(index: int, path: list[Arc]) -> list[float]:
-        words = write_out(words_on(path, texts[index], lattices[index]))
+        words = write_out(
+            words_on(path, texts[index], lattices[index].arcs), lattices[index].is_formal
+        )
         output = _compared(" ".join(word.text for word in words).replace(NUMBER, "0"))
         return [Levenshtein.distance(references[index], output)]
 
     weights, decoder = reader.model.weights, Decoder(reader.model.language)
     start = [*weights.values()]
-    tuned = tune(decoder, lattices, start, errors, itemgetter(0), rounds=2, caution=caution)
+    tuned = tune(
+        decoder,
+        [laid.arcs for laid in lattices],
+        start,
+        errors,
+        itemgetter(0),
+        rounds=2,
+        caution=caution,
+    )
     return dict(zip(weights, tuned, strict=True))
 
 

@@ -1,0 +1,22 @@
+"""The ways in which people type. A text is read in the one style that explains it best."""
+
+from typing import NamedTuple
+
+
+class Style(NamedTuple):
+    name: str
+    is_formal: bool
+    """Written Sinhala, with little English and few slips, rather than chat."""
+    prior: float
+    """log10 of the odds on this style before a text is seen."""
+
+
+STYLES = (
+    Style("writes e for æ", False, 0),  # weda nehe
+    Style("writes a for æ", False, 0),  # wada naha
+    Style("hasty", False, -0.4),  # wda nh
+    Style("formal", True, 0.2),  # weda netha
+    Style("terse", True, -1.0),  # wd nth
+)
+FORMAL = "formal/"
+"""Starts the name of a weight that is added to another in the formal styles."""
