@@ -16,9 +16,15 @@ def slips(right: str, wrong: str) -> Iterator[tuple[str, str]]:
     """Each stretch that differs, as (meant, typed). A lost or added letter brings its neighbour."""
     right, wrong = f"^{right}$", f"^{wrong}$"
     stretches: list[list[int]] = []
-    for tag, start, end, typed_start, typed_end in Levenshtein.opcodes(right, wrong):
-        if tag == "equal":
+    for step in Levenshtein.opcodes(right, wrong):
+        if step.tag == "equal":
             continue
+        start, end, typed_start, typed_end = (
+            step.src_start,
+            step.src_end,
+            step.dest_start,
+            step.dest_end,
+        )
         swap = stretches and sorted(right[stretches[-1][0] : end]) == sorted(
             wrong[stretches[-1][2] : typed_end]
         )

@@ -22,10 +22,12 @@ FORMAT_VERSION = 1
 
 _LONGEST_WORD = 24
 _SUGGESTIONS = 7
+_RAREST = 6.5
 _COMMON_WORDS = 4000
 # All costs are in log10. The first is that of a word being misspelt at all.
 _MISSPELLING_COST = 1.2
 _LISTED_COST = 1.0
+_NAME_COST = 1.0
 _LOST_SPACE_COST = 2.4
 _LOST_APOSTROPHE_COST = 0.3
 
@@ -63,6 +65,20 @@ class Speller:
     def knows(self, word: str) -> bool:
         lower = word.lower()
         return lower in self._known or lower.removesuffix("'s") in self._known
+
+    def gain(self, words: Sequence[str], start: int, end: int, new: Sequence[str]) -> float:
+        """How much likelier, in log10, the words are with `new` from `start` to `end`."""
+        before, after = words[max(start - 2, 0) : start], words[end : end + 2]
+        was, now = (
+            self._words.score(" ".join((*before, *middle, *after)).lower(), start < 2, False)
+            for middle in (words[start:end], new)
+        )
+        return float(now - was)
+
+    def rarity(self, word: str) -> float:
+        """Minus the log10 probability of the word. An unknown word is the rarest of all."""
+        lower = word.lower()
+        return -self._words.score(lower, False, False) if lower in self._words else _RAREST
 
     def doubts(self, words: Sequence[str], suspects: Iterable[int]) -> dict[int, Doubt]:
         """Judge the words at the indexes `suspects`. Those with no likely cure are left out."""
@@ -116,7 +132,8 @@ class Speller:
                 if right.replace("'", "") == word:
                     yield right, _LOST_APOSTROPHE_COST
                 else:
-                    yield right, self._channel.cost(right, word)
+                    is_name = not self._usual[right].islower()
+                    yield right, self._channel.cost(right, word) + _NAME_COST * is_name
         for at in range(1, len(word) - 1):
             left, right = word[:at], word[at:]
             if (left in ("a", "i") or (at > 1 and left in self._common)) and right in self._common:

@@ -19,7 +19,7 @@ from nivaradi.models.spelling.words import split
 
 _PLAIN = regex.compile(r"[a-z]+(?:'[a-z]+)?")
 _VOCABULARY = 42_000
-_WORD_NGRAMS = 1_080_000
+_WORD_NGRAMS = 1_060_000
 _LETTER_NGRAMS = 60_000
 # Text has misspellings of its own, so it must use a word this often to vouch for it.
 _VOUCHING_COUNT = 6

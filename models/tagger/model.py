@@ -53,7 +53,8 @@ class Tagger:
     def fit(self, guess: np.ndarray, words: Sequence[str]) -> np.ndarray:
         """How well each word suits the place of the guess, as natural-log odds."""
         fits: np.ndarray = np.stack([self.pieces.word_vector(word) for word in words]) @ guess
-        return fits - fits.max()
+        fits -= fits.max()
+        return fits
 
 
 def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:

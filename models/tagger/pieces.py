@@ -26,8 +26,8 @@ class Pieces:
         self._levels = levels
         self._scales = scales
         self.positions = positions
-        self._start = tokenizer.token_to_id("<s>")
-        self._end = tokenizer.token_to_id("</s>")
+        ids = tokenizer.get_vocab()
+        self._start, self._end, self._stand_in = ids["<s>"], ids["</s>"], ids[STAND_IN]
         self.of = lru_cache(maxsize=50_000)(self._cut)
 
     @classmethod
@@ -46,7 +46,7 @@ class Pieces:
 
     def _cut(self, word: str) -> tuple[int, ...]:
         if word == STAND_IN:
-            return (self._tokenizer.token_to_id(STAND_IN),)
+            return (self._stand_in,)
         spaced = word if word[0] in CLOSING else f" {word}"
         ids = self._tokenizer.encode(spaced[:50], add_special_tokens=False).ids
         return tuple(ids[:MOST_PIECES])

@@ -1,10 +1,20 @@
 """Builds a shipped English model: python -m ops.recipes.english spelling|tagger DATA OUT
 
-The spelling model also reads the word lists of Debian's wbritish-large and wamerican-large.
+The spelling model also reads the word lists of Debian's wbritish-large and wamerican-large,
+and needs npm and wordfreq.
 """
 
+import gzip
+import subprocess
 import sys
+import tarfile
+from collections.abc import Iterator
 from pathlib import Path
+from string import ascii_lowercase
+from tempfile import TemporaryDirectory
+
+import wordfreq
+from spellchecker import SpellChecker
 
 from nivaradi.bot.cli.common import report_progress
 from nivaradi.bot.files import read_lines, read_records
@@ -13,6 +23,7 @@ from ops.recipes.english_text import choose
 
 HERE = Path(__file__).parent
 STEPS = 4000
+SOFTWARE_TERMS = "@cspell/dict-software-terms@5.4.11"
 WORD_LISTS = [
     Path("/usr/share/dict/british-english-large"),
     Path("/usr/share/dict/american-english-large"),
@@ -31,12 +42,37 @@ TEXT_SOURCES = [
 SPELLING_SOURCES = [
     Source("pyspellchecker's word list", "Tyler Barrus", "MIT"),
     Source("SCOWL", "Kevin Atkinson", "SCOWL's permissive notice"),
+    Source("wordfreq 3.1", "Robyn Speer", "CC BY-SA 4.0"),
+    Source("CSpell's software terms", "Street Side Software", "MIT"),
     Source("TOEFL-Spell", "Flor, Fried and Rozovskaya 2019", "CC BY-SA 4.0"),
     Source("Common misspellings", "Wikipedia contributors", "CC BY-SA"),
     Source("Birkbeck spelling errors", "Roger Mitton", "none stated"),
     Source("Jargon and Sri Lankan words", "Nivaradi, model-written", "Apache-2.0"),
 ]
 TAGGER_SOURCES = [Source("LemmInflect's word forms", "Brad Jascob", "MIT")]
+
+
+def software_terms() -> list[str]:
+    with TemporaryDirectory() as scratch:
+        subprocess.run(["npm", "pack", "--silent", SOFTWARE_TERMS], cwd=scratch, check=True)
+        with tarfile.open(next(Path(scratch).iterdir())) as package:
+            package.extractall(scratch, filter="data")
+        lists = Path(scratch, "package", "dict")
+        text = gzip.decompress((lists / "softwareTerms.txt.gz").read_bytes()).decode()
+        text += (lists / "software-tools.txt").read_text()
+    return [line for line in text.splitlines() if line.isalpha()]
+
+
+def words_of_the_web() -> Iterator[str]:
+    """New and informal words: those in common use that are not one slip from a far commoner."""
+    shares = wordfreq.get_frequency_dict("en")
+    one_slip_from = SpellChecker(language=None)
+    one_slip_from.word_frequency.load_words([ascii_lowercase])
+    for word, share in shares.items():
+        if 1e-7 < share < 1e-5 and len(word) > 4 and word.isascii() and word.isalpha():
+            near = one_slip_from.edit_distance_1(word)
+            if max(shares[other] for other in shares.keys() & near) < 20 * share:
+                yield word
 
 
 def spelling(data: Path, out: Path) -> None:
@@ -50,6 +86,8 @@ def spelling(data: Path, out: Path) -> None:
         for name in ("toefl", "birkbeck", "wikipedia", "wikipedia")
         for row in read_records(data / "spelling" / f"{name}.tsv", ["wrong", "right"])
     ]
+    wrong = {typed.lower() for typed, _ in pairs}
+    words += [word for word in (*software_terms(), *words_of_the_web()) if word not in wrong]
     train(lines, words, pairs, out, TEXT_SOURCES + SPELLING_SOURCES, report_progress)
 
 

@@ -15,8 +15,12 @@ _Y_OR_W_SOUND = re.compile(
 # Speakers differ: a herb, an historic day, a SQL table.
 _EITHER = re.compile(r"herb|histor|homage|x|sql|faq|ugand")
 _LETTERS_WITH_A_VOWEL = "aefhilmnorsx"
+# Any other word of three letters may be said letter by letter, like "mri".
+_SHORT_WORDS = frozenset("man lot new red few fan hat leg map net one sad hot fat low".split())
 _NUMBER_WITH_A_VOWEL = re.compile(r"8|1[18](?:\d{3})*(?!\d)")
-_NEVER_AFTER_ARTICLE = classes.PREPOSITIONS | classes.CONJUNCTIONS | classes.AUXILIARIES
+_NEVER_AFTER_ARTICLE = (
+    classes.PREPOSITIONS | classes.CONJUNCTIONS | classes.AUXILIARIES | {"any", "all", "equals"}
+)
 
 
 def article_for(word: str, knows: Callable[[str], bool]) -> str | None:
@@ -36,9 +40,6 @@ def article_for(word: str, knows: Callable[[str], bool]) -> str | None:
     may_be_letters = first[:2].isupper() or len(lower) <= 3 or not knows(lower)
     common = first.islower() and lower in _SHORT_WORDS
     return None if may_be_letters and not common and as_letters != as_word else as_word
-
-
-_SHORT_WORDS = frozenset("man lot new red few fan hat leg map net one sad hot fat low".split())
 
 
 def wrong_articles(passage: Passage, knows: Callable[[str], bool]) -> Iterator[Change]:

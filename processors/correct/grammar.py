@@ -1,18 +1,19 @@
 """Chooses which of the tagger's proposals to act on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import STAND_IN, capitalized
 from nivaradi.models.tagger import word_classes as classes
 from nivaradi.models.tagger.labels import Action
 from nivaradi.models.tagger.proposals import Proposal
+from nivaradi.processors.correct.confidence import Evidence, edit_odds, sentence_odds
 from nivaradi.processors.correct.passage import Change, Passage
 from nivaradi.processors.correct.reasons import explain
-from nivaradi.processors.correct.thresholds import threshold
 
 _ONLY_IN_PROSE = ("punctuation", "capitalization")
 _NEAR = 2
+_LEAST_PROBABILITY = 0.15
 _FUNCTION_WORDS = (
     classes.DETERMINERS
     | classes.PREPOSITIONS
@@ -20,6 +21,10 @@ _FUNCTION_WORDS = (
     | classes.PRONOUNS
     | {"that", "and", "so", "but", ","}
 ) - {"no", "please", "without"}
+# British English gives these a plural verb as freely as a singular.
+_COLLECTIVES = frozenset(
+    "team staff government committee council family crew band audience board couple data".split()
+)
 RIVAL = 0.75
 
 
@@ -28,28 +33,24 @@ class Grammar:
         self._speller = speller
 
     def choose(
-        self, passage: Passage, proposals: list[Proposal], prose: bool, faulty: bool
-    ) -> list[Change]:
-        """The changes to make in this pass. `faulty` says that the sentence has had an error."""
-        ranked = sorted(self._allowed(passage, proposals, prose), key=lambda p: -p[0].probability)
-        if not faulty and not any(
-            p.probability > threshold(c.kind, p, first=True) for p, c in ranked
-        ):
+        self, passage: Passage, proposals: list[Proposal], evidence: Evidence
+    ) -> list[tuple[Proposal, Change]]:
+        """The changes to make in this pass, surest first."""
+        words = passage.words
+        allowed = list(self._allowed(passage, proposals, evidence.prose))
+        if not allowed:
             return []
-        chosen: list[Change] = []
-        taken: set[int] = set()
-        unsure = False
-        for proposal, change in ranked:
-            if proposal.probability < threshold(change.kind, proposal, first=False):
-                continue
-            # Two doubtful changes may be rival cures for one error: "the boy run".
-            doubtful = proposal.probability < RIVAL and change.kind in ("number", "agreement")
-            if change.start in taken or change.end in taken or (doubtful and unsure):
-                continue
-            unsure = unsure or change.kind in ("number", "agreement")
-            chosen.append(change)
-            taken.update(range(change.start - _NEAR, change.end + _NEAR + 1))
-        return chosen
+        allowed.sort(key=lambda pair: -pair[0].probability)
+        prior = sentence_odds(self._speller, words, evidence)
+        likely = []
+        for proposal, change in allowed:
+            apart = (p.probability for p, _ in allowed if abs(p.start - proposal.start) > _NEAR)
+            other = max(next(apart, 0), evidence.surest_error)
+            odds = prior + edit_odds(self._speller, words, proposal, change.kind, other)
+            if odds > 0 and proposal.probability > _LEAST_PROBABILITY:
+                likely.append((odds, proposal, change))
+        likely.sort(key=lambda entry: -entry[0])
+        return list(_independent((proposal, change) for _, proposal, change in likely))
 
     def _allowed(
         self, passage: Passage, proposals: list[Proposal], prose: bool
@@ -69,6 +70,8 @@ class Grammar:
         old = words[proposal.start : proposal.end]
         after = words[proposal.end] if proposal.end < len(words) else ""
         if kind == "article" and self._is_strange(after):
+            return False
+        if kind == "agreement" and not _COLLECTIVES.isdisjoint(words[: proposal.start][-2:]):
             return False
         if not old:
             return proposal.words != (".",) and (proposal.start > 0 or kind != "punctuation")
@@ -98,3 +101,16 @@ class Grammar:
             return change
         rest = [self._speller.in_usual_case(w) if w == words[0] else w for w in new[1:]]
         return Change(0, end, (capitalized(new[0]), *rest), change.kind, change.reason)
+
+
+def _independent(ranked: Iterable[tuple[Proposal, Change]]) -> Iterator[tuple[Proposal, Change]]:
+    """Leave for the next pass what may be a rival cure for the same error: "the boy run"."""
+    taken: set[int] = set()
+    number_changed = False
+    for proposal, change in ranked:
+        of_number = change.kind in ("number", "agreement")
+        rival = of_number and number_changed and proposal.probability < RIVAL
+        if not rival and taken.isdisjoint((change.start, change.end)):
+            number_changed = number_changed or of_number
+            taken.update(range(change.start - _NEAR, change.end + _NEAR + 1))
+            yield proposal, change

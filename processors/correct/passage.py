@@ -23,6 +23,7 @@ from nivaradi.processors.edits import apply_edits, compose, settle, shift_spans
 from nivaradi.processors.message import Edit, Language, Span
 
 _OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\P{L}]")
+_WRAP = regex.compile(r"(?<=[^\n]{45}[\w,] ?\r?\n {0,8})\p{Ll}")
 _end = attrgetter("end")
 
 
@@ -66,6 +67,9 @@ class Passage:
     def allows(self, change: Change) -> bool:
         switched_off = change.kind in self.draft.options.ignored_kinds
         return not switched_off and self.fixed.isdisjoint(range(change.start, change.end))
+
+    def has_space_before(self, at: int) -> bool:
+        return self._places[at - 1][1] < self._places[at][0]
 
     def _read(self) -> None:
         self.words: list[str] = []
@@ -122,7 +126,15 @@ class Passage:
 
 
 def english_passages(draft: Draft) -> list[Passage]:
-    return [Passage(draft, s) for s in draft.sentences if s.language is Language.ENGLISH]
+    """The English sentences. The lines of a wrapped one are read together."""
+    sentences: list[Sentence] = []
+    for sentence in draft.sentences:
+        if sentence.language is Language.ENGLISH:
+            start = sentence.start
+            if sentences and sentences[-1].end == start and _WRAP.match(draft.text, start):
+                start = sentences.pop().start
+            sentences.append(Sentence(start, sentence.end, sentence.language))
+    return [Passage(draft, sentence) for sentence in sentences]
 
 
 def findings(passages: Iterable[Passage]) -> Findings:

@@ -1,19 +1,21 @@
 """The order in which a sentence is corrected."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nivaradi.models.routing.origins import WordOrigins
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.tagger.model import Tagger
 from nivaradi.models.tagger.proposals import propose
 from nivaradi.processors.correct.articles import wrong_articles
-from nivaradi.processors.correct.capitals import is_prose, missing_capitals
+from nivaradi.processors.correct.confidence import Evidence
 from nivaradi.processors.correct.grammar import Grammar
 from nivaradi.processors.correct.passage import Passage, english_passages, findings
+from nivaradi.processors.correct.prose import is_prose, missing_capitals, missing_spaces
 from nivaradi.processors.correct.spelling import Spelling
 from nivaradi.processors.draft import Draft, Findings
 
-PASSES = 4
+PASSES = 3
 
 
 class Correct:
@@ -38,16 +40,17 @@ class Correct:
         passage.apply(self._spelling.plain_cases(passage))
         if prose:
             passage.apply(missing_capitals(passage))
-        # An error is likelier in a sentence that has had one, in this stage or an earlier.
-        faulty = bool(passage.edits or passage.draft.edits)
-        for number in range(PASSES):
+            passage.apply(missing_spaces(passage, self._speller))
+        reading = self._tagger.read(passage.words)
+        if passage.apply(self._spelling.judged_cases(passage, reading, prose)):
             reading = self._tagger.read(passage.words)
-            # The tagger reads a sentence better once its words are real.
-            if not number and passage.apply(self._spelling.judged_cases(passage, reading)):
-                faulty = True
-                continue
+        evidence = Evidence(prose, misspelt=bool(passage.edits))
+        for passes_left in reversed(range(PASSES)):
             proposals = propose(self._tagger, passage.words, reading)
-            if not passage.apply(self._grammar.choose(passage, proposals, prose, faulty)):
+            chosen = self._grammar.choose(passage, proposals, evidence)
+            if not passage.apply(change for _, change in chosen) or not passes_left:
                 break
-            faulty = True
+            surest = max(evidence.surest_error, chosen[0][0].probability)
+            evidence = replace(evidence, surest_error=surest)
+            reading = self._tagger.read(passage.words)
         passage.apply(wrong_articles(passage, self._speller.knows))

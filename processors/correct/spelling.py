@@ -15,16 +15,19 @@ from nivaradi.processors.correct.passage import Change, Passage
 
 # Not camelCase, an acronym or a word with accents: those are meant.
 _ORDINARY = re.compile(r"[A-Za-z][a-z]{2,}(?:'[a-z]*)?|[Ii]m")
-# All in log10 odds that the word is misspelt.
-SURE = 4.0
-LIKELY = 0.5
-LISTED_BONUS = 3.0
-CAPITAL_PENALTY = 1.0
-NAME_PENALTY = 5.0
-LOCAL_PENALTY = 2.5
-CONTEXT_WEIGHT = 1.0
-FIT_WEIGHT = 0.25
-CLEAR_LEAD = 1.5
+# All in log10 odds that the word is misspelt. Chat has more unknown words that are right.
+_SURE = 4.0
+_ENOUGH_IN_PROSE = -0.5
+_ENOUGH_IN_CHAT = 0.6
+_LISTED_BONUS = 3.0
+_FIRST_CAPITAL_PENALTY = 1.0
+_NAME_PENALTY = 5.0
+_LOCAL_WORD_PENALTY = 2.5
+# How far the best suggestion must be ahead, to be taken unasked; how far behind one is offered.
+_CLEAR_LEAD = 1.5
+_WORTH_OFFERING = 2.0
+_CONTEXT_WEIGHT = 0.7
+_FIT_WEIGHT = 0.25
 
 
 class Spelling:
@@ -49,9 +52,9 @@ class Spelling:
         for at, origin in zip(unknown, origins, strict=True):
             if doubt := doubts.get(at):
                 local = origin in (SINHALA, NAME)
-                shift = LISTED_BONUS if doubt.listed else -LOCAL_PENALTY * local
+                shift = _LISTED_BONUS if doubt.listed else -_LOCAL_WORD_PENALTY * local
                 if words[at][0].isupper():
-                    shift -= NAME_PENALTY if at else CAPITAL_PENALTY
+                    shift -= _NAME_PENALTY if at else _FIRST_CAPITAL_PENALTY
                 doubts[at] = Doubt(doubt.suggestions, doubt.scores + shift, doubt.listed)
         return doubts
 
@@ -59,24 +62,28 @@ class Spelling:
         """The corrections that need no second opinion."""
         for at, doubt in self.doubts(passage).items():
             best, *rest = doubt.scores
-            if best > SURE and best - max(rest, default=0) > CLEAR_LEAD:
+            if best > _SURE and best - max(rest, default=0) > _CLEAR_LEAD:
                 yield _change(passage, at, doubt.suggestions, doubt.scores)
 
-    def judged_cases(self, passage: Passage, reading: Reading) -> Iterator[Change]:
+    def judged_cases(self, passage: Passage, reading: Reading, prose: bool) -> Iterator[Change]:
         """The tagger says whether a word looks misspelt where it stands, and what belongs there."""
         for at, doubt in self.doubts(passage).items():
             kept = float(reading.actions[at, Action.KEEP])
             context = log10((1 - kept + 1e-4) / (kept + 1e-4))
-            if doubt.scores[0] + CONTEXT_WEIGHT * context > LIKELY:
+            if doubt.scores[0] + _CONTEXT_WEIGHT * context > (
+                _ENOUGH_IN_PROSE if prose else _ENOUGH_IN_CHAT
+            ):
                 fits = self._tagger.fit(
                     reading.guesses[at], [s.split()[0] for s in doubt.suggestions]
                 )
-                yield _change(passage, at, doubt.suggestions, doubt.scores + FIT_WEIGHT * fits)
+                yield _change(passage, at, doubt.suggestions, doubt.scores + _FIT_WEIGHT * fits)
 
 
 def _change(passage: Passage, at: int, suggestions: tuple[str, ...], scores: np.ndarray) -> Change:
     typed = passage.words[at]
-    ranked = [i for i in np.argsort(-scores, kind="stable") if scores[i] > scores.max() - 2]
+    ranked = [
+        i for i in np.argsort(-scores, kind="stable") if scores[i] > scores.max() - _WORTH_OFFERING
+    ]
     best, *others = (cased_like(typed, suggestions[i]) for i in ranked[:4])
     reason = f"“{typed}” looks like a misspelling of “{best}”."
     return Change(at, at + 1, tuple(best.split()), "spelling", reason, tuple(others))

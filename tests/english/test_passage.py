@@ -46,9 +46,9 @@ def test_models_see_stand_ins_and_whole_words():
 @pytest.mark.parametrize(
     ("article", "words"),
     [
-        ("a", "university European one-off unit house user year 100 PDF man"),
+        ("a", "university European one-off unit house user year 100 PDF USB man"),
         ("an", "umbrella hour honest uninvited apple 8 80s 11 MP HTML onion"),
-        (None, "NASA USB herb historic SQL <mask> 1800s mri"),
+        (None, "NASA herb historic SQL <mask> 1800s mri"),
     ],
 )
 def test_the_article_goes_by_sound(article, words):

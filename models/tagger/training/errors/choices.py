@@ -12,13 +12,14 @@ from nivaradi.models.tagger.training.errors.site import OMITTED, Chances, Fault,
 _TRAILERS = {
     word: trailer
     for trailer, words in {
-        "about": "discuss mention describe consider explain study",
+        "about": "discuss mention describe explain study",
         "to": "tell ask call answer reach attend visit inform phone help meet approach obey thank",
         "with": "marry contact meet face",
         "for": "request order seek await demand",
         "on": "emphasize affect influence stress impact",
         "of": "despite lack comprise",
         "into": "enter",
+        "as": "consider name",
         "back": "return reply revert",
         "up": "cope",
     }.items()
@@ -33,6 +34,7 @@ _TAKE_PREPOSITION = frozenset(
     """listen wait look go come depend reply explain agree talk speak arrive apply search pay
     think care belong laugh point ask dream""".split()
 )
+_PARTNERS = "in in on on at to to of of with with for for from about".split()
 _SPANS = frozenset("years year months weeks days hours minutes time ages".split())
 
 
@@ -59,8 +61,29 @@ def confused_word(site: Site) -> Chances:
         yield 0.15, replaced(site.choose("since since since from during"))
     elif site.word in ("in", "on", "at", "to", "of", "with") and site.part_at(-1) is Part.ADJECTIVE:
         yield 0.06, replaced(site.choose("in on at to of with for from about"))
+    elif site.word == "at" and (site.at(-1) in ("good", "bad") or site.at(1)[:1].isdigit()):
+        yield 0.15, replaced("in")
+    elif site.word == "to" and _lemma(site, -1) == "marry":
+        yield 0.3, replaced("with")
+    elif site.word == "at" and _lemma(site, -1) == "arrive":
+        yield 0.2, replaced("to")
+    elif site.word in ("any", "anything", "anyone") and any("n't" in word for word in site.words):
+        yield 0.12, replaced(site.word.replace("anyone", "nobody").replace("any", "no"))
     elif site.word == "have" and site.at(-1) in ("should", "could", "would", "must"):
         yield 0.08, replaced("of")
+
+
+def wrong_partner(site: Site) -> Chances:
+    """Where the word before all but dictates a preposition, an error in it is plain to see."""
+    if site.word not in _PARTNERS or site.part_at(-1) not in (Part.VERB, Part.ADJECTIVE, Part.NOUN):
+        return
+    if site.word == "to" and site.part_at(1) is Part.VERB:
+        return
+    before = site.at(-1)
+    bond = site.lexicon.bond(before, site.word)
+    wrong = site.random.choice(_PARTNERS)
+    if bond > 0.08 and site.lexicon.bond(before, wrong) < bond / 6:
+        yield min(bond, 0.22), replaced(wrong)
 
 
 def wrong_relative(site: Site) -> Chances:
@@ -68,7 +91,7 @@ def wrong_relative(site: Site) -> Chances:
     if site.part in (Part.NAME, Part.FUNCTION):
         return
     if relatives := site.lexicon.relatives.get(site.word):
-        rate = {Part.ADVERB: 0.08, Part.ADJECTIVE: 0.045}.get(site.part, 0.018)
+        rate = {Part.ADVERB: 0.13, Part.ADJECTIVE: 0.045}.get(site.part, 0.018)
         weights = [site.lexicon.counts[word] ** 0.7 for word in relatives]
         yield rate, replaced(site.random.choices(relatives, weights)[0])
 
@@ -82,7 +105,7 @@ def missing_word(site: Site) -> Chances:
         yield 0.05, OMITTED
         yield 0.012, replaced("for")
     elif word in ("to", "of", "in", "on", "at", "for", "with", "about", "from", "as"):
-        yield 0.12 if _lemma(site, -1) in _TAKE_PREPOSITION else 0.02, OMITTED
+        yield 0.18 if _lemma(site, -1) in _TAKE_PREPOSITION else 0.02, OMITTED
     elif word == "it":
         yield 0.04, OMITTED
     elif word in ("that", "who", "which") and site.part_at(-1) is Part.NOUN:
@@ -132,4 +155,4 @@ def _double_comparison(site: Site) -> Chances:
                 yield 0.08, Fault(plain[0], Action.REPLACE, lead=lead)
 
 
-RULES = (confused_word, wrong_relative, missing_word, needless_word)
+RULES = (confused_word, wrong_partner, wrong_relative, missing_word, needless_word)

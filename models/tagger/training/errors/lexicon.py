@@ -53,6 +53,7 @@ class Lexicon:
     def __init__(self, sentences: Iterable[list[str]]) -> None:
         self.counts: Counter[str] = Counter()
         self._uses: dict[Part, Counter[str]] = defaultdict(Counter)
+        self._partners: Counter[tuple[str, str]] = Counter()
         for words in sentences:
             self._observe(words)
         self.parts: dict[str, set[Part]] = {}
@@ -73,6 +74,8 @@ class Lexicon:
         self.counts.update(words)
         for before, word, after in zip(words, words[1:], words[2:], strict=False):
             before = before.lower()
+            if word in classes.PREPOSITIONS:
+                self._partners[before, word] += 1
             if before in _BEFORE_VERB:
                 self._uses[Part.VERB][word] += 1
             elif before in _BEFORE_NOUN or before == "of":
@@ -110,9 +113,9 @@ class Lexicon:
                 if word.endswith(old) and len(stem) > 3 and stem + new in common:
                     yield word, stem + new
 
-    def is_mass(self, noun: str) -> bool:
-        row = self.forms.nouns.get(noun)
-        return bool(row and row[0] == noun and self.counts[row[1]] * 12 < self.counts[noun])
+    def bond(self, word: str, preposition: str) -> float:
+        """How often the word is followed by this preposition: near 1 for "depend" and "on"."""
+        return self._partners[word, preposition] / (self.counts[word] + 10)
 
     def tag(self, words: list[str]) -> list[Part]:
         """Guess each word's part of speech. A wrong guess costs realism, never a wrong label."""

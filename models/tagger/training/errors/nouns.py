@@ -10,7 +10,7 @@ _COUNTING = frozenset(
     """many several few these those two three four five six seven eight nine ten both various
     different all some other most of are were""".split()
 )
-_SINGLE = frozenset({"a", "an", "every", "each", "one", "this", "another", "much"})
+_SINGLE = frozenset({"a", "an", "one", "this", "much"})
 _OFTEN_COUNTED = frozenset(
     """information advice equipment furniture luggage baggage homework knowledge research evidence
     staff feedback software work stuff money news traffic food hair music jewellery scenery
@@ -70,6 +70,8 @@ def wrong_number(site: Site) -> Chances:
             yield 0.04, Fault(plural + "s", Action.PLURAL)
     elif site.word in _OFTEN_COUNTED:
         yield 0.13, Fault(plural, Action.SINGULAR)
+    elif opener in ("each", "every", "another"):
+        yield 0.14, Fault(plural, Action.SINGULAR)
     elif opener in _SINGLE or site.part_at(1) is Part.NOUN:
         yield 0.035, Fault(plural, Action.SINGULAR)
     elif site.lexicon.counts[plural]:
@@ -84,7 +86,7 @@ def wrong_possessive(site: Site) -> Chances:
     if site.word.endswith("'s") and site.part is not Part.FUNCTION and site.part_at(1) in _NOMINAL:
         owner = site.word.removesuffix("'s")
         yield 0.14, Fault(owner, Action.POSSESSIVE)
-        yield 0.12, Fault(owner + "s", Action.POSSESSIVE)
+        yield 0.18, Fault(owner + "s", Action.POSSESSIVE)
     elif site.part is Part.NOUN and site.part_at(1) is Part.NOUN:
         yield 0.004, Fault(site.word + "'s", Action.SINGULAR)
 

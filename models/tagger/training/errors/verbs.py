@@ -16,6 +16,9 @@ from nivaradi.models.tagger.training.errors.site import (
 _PAST_TIMES = frozenset({"yesterday", "ago", "last"})
 _PRESENT_OF = {"was": "is", "were": "are", "had": "have", "did": "do", "didn't": "don't"}
 _STATES = frozenset("know want need understand like believe belong own love remember".split())
+_FEELINGS = frozenset(
+    "interest bore excite confuse tire surprise disappoint embarrass annoy shock frighten".split()
+)
 _OBJECT_STARTS = classes.DETERMINERS | classes.OBJECTS
 _HAPPENINGS = frozenset("happen occur die arrive come go appear exist increase change".split())
 
@@ -31,6 +34,10 @@ def wrong_form(site: Site) -> Chances:
         return
     base, third, past, participle, gerund = row
     governor = site.governor
+    if base in _FEELINGS and site.word == participle:
+        yield 0.2, Fault(gerund, Action.PARTICIPLE)
+    elif base in _FEELINGS and site.word == gerund:
+        yield 0.12, Fault(participle, Action.GERUND)
     if site.part is Part.ADJECTIVE:
         if site.word == participle != base:
             yield 0.08, Fault(base, Action.PARTICIPLE)
@@ -132,6 +139,8 @@ def wrong_auxiliary(site: Site) -> Chances:
         yield 0.2, SWAPPED
     if word in ("do", "does", "did") and (after in classes.SUBJECTS or after == "not"):
         yield 0.13 if site.index else 0.02, OMITTED
+    elif word in ("do", "does", "did") and site.words[0] in classes.QUESTION_WORDS:
+        yield 0.13, OMITTED
     elif word in ("am", "is", "are", "was", "were", "be", "been") and site.index:
         yield 0.06 if before_verb or word == "be" else 0.035, OMITTED
     elif word in ("have", "has") and before_verb:

@@ -1,0 +1,79 @@
+"""Weighs the tagger's odds for an edit against what else the sentence shows.
+
+The tagger learns from text with an error every ten words. Real text has far fewer or, from a
+learner, nearly as many, so the same odds mean more in some sentences than in others. All figures
+are in natural-log odds, and were set on development data: see docs/english.md.
+"""
+
+from dataclasses import dataclass
+from math import log
+from statistics import fmean
+
+from nivaradi.models.spelling.speller import Speller
+from nivaradi.models.tagger.proposals import Proposal
+
+W = {
+    "prose": 0.0,
+    "chat": -0.8,
+    "gain": 0.55,
+    "misspelt": 0.5,
+    "other": 1.3,
+    "name": -0.55,
+    "mark": -0.25,
+    "rarity": -3.0,
+    "length": -0.9,
+}
+# A kind with + is an insertion, and with - a deletion.
+BY_KIND = {
+    "agreement": 1.5,
+    "article+": 0.7,
+    "article-": 0.5,
+    "tense": 0.5,
+    "capitalization": 0.8,
+    "spacing": 1.2,
+    "preposition": -0.9,
+    "preposition+": -0.5,
+    "auxiliary+": -0.5,
+    "word_form": -1.2,
+    "word_choice": -1.1,
+    "possessive": -1.2,
+    "pronoun": -0.8,
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known of the writer apart from the proposal in hand."""
+
+    prose: bool
+    misspelt: bool
+    surest_error: float = 0.0
+
+
+def sentence_odds(speller: Speller, words: list[str], evidence: Evidence) -> float:
+    """Rare words, names and figures mark a fluent writer, or a title or list that is no sentence."""
+    names = sum(word[0].isupper() and word.partition("'")[0] != "I" for word in words[1:])
+    marks = sum(not word[0].isalpha() and word not in ",.?!" for word in words)
+    return (
+        (W["prose"] if evidence.prose else W["chat"])
+        + W["misspelt"] * evidence.misspelt
+        + W["name"] * min(names, 3)
+        + W["mark"] * min(marks, 3)
+        + W["rarity"] * (fmean(map(speller.rarity, words)) - 3)
+        # A long sentence offers more chances of a false alarm.
+        + W["length"] * log(min(max(len(words), 8), 50) / 15)
+    )
+
+
+def edit_odds(
+    speller: Speller, words: list[str], proposal: Proposal, kind: str, other_error: float
+) -> float:
+    """`other_error` is the probability of the surest error elsewhere in the sentence."""
+    sign = "+" if proposal.start == proposal.end else "" if proposal.words else "-"
+    gain = speller.gain(words, proposal.start, proposal.end, proposal.words)
+    return (
+        log(proposal.probability / (1.001 - proposal.probability))
+        + BY_KIND.get(kind + sign, 0)
+        + W["gain"] * max(-4, min(gain, 4))
+        + W["other"] * other_error
+    )
