@@ -37,7 +37,7 @@ CONTENDERS = (
     "quix exactly-once",
 )
 NO_OP_MESSAGES, TURN_SECONDS = 400_000, 4
-LIGHT_LOAD, LIGHT_MESSAGES, WARM_UP_MESSAGES = 50, 1_500, 100
+LIGHT_LOAD, LIGHT_MESSAGES, WARM_UP_MESSAGES = 50, 1_200, 100
 LATENCY_CASES: dict[str, dict[str, object]] = {
     "no stages": {"pipeline__stages": "[]"},
     "no stages, exactly once": {"pipeline__stages": "[]", "kafka__exactly_once": True},
@@ -132,7 +132,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--python", default=sys.executable, help="For the peers.")
     parser.add_argument("--rounds", type=int, default=3, help="For the peers.")
-    parser.add_argument("--messages", type=int, default=100_000, help="For the models.")
+    parser.add_argument("--messages", type=int, default=30_000, help="For the models.")
     arguments = parser.parse_args()
     texts = list(dict.fromkeys(read_lines(arguments.file)))
     with running_broker(jvm=FULL_JVM) as broker:
