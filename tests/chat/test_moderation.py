@@ -136,6 +136,7 @@ async def test_edits_captions_forwards_and_requests_are_checked(world):
 
 
 async def test_the_chats_allow_and_link_lists_reach_the_detectors(world):
+    await world.enforce("Scam", "Off")
     await world.ask(ADMIN, "/block scam*")
     await world.ask(ADMIN, "/allow scampi")
     await world.ask(ADMIN, "/blocklink bad.example")

@@ -68,6 +68,15 @@ class RejectedError(Exception):
         self.status, self.description, self.details = status, description, details
 
 
+@web.middleware
+async def _allow_hanging_up(request, handler):
+    """A bot that is stopping may leave in the middle of a request."""
+    try:
+        return await handler(request)
+    except ConnectionError:
+        return web.Response(status=400)
+
+
 class StandIn:
     def __init__(self):
         self.admins = {(1, ADMIN): EVERY_RIGHT}
@@ -86,7 +95,9 @@ class StandIn:
         self._changed = asyncio.Event()
 
     async def __aenter__(self):
-        self._runner = web.AppRunner(self.application(), shutdown_timeout=0.01, access_log=None)
+        application = self.application()
+        application.middlewares.append(_allow_hanging_up)
+        self._runner = web.AppRunner(application, shutdown_timeout=0.01, access_log=None)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
