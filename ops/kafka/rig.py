@@ -45,7 +45,7 @@ class Server:
     """A `nivaradi serve` process. Settings are given as `kafka__group="a"`."""
 
     def __init__(self, **settings: object) -> None:
-        self._port = free_port()
+        self._port = settings.get("web__port") or free_port()
         self._output = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115
         # A developer's own settings must neither skew a measurement nor start a chat bot.
         variables = {k: v for k, v in os.environ.items() if not k.upper().startswith("NIVARADI_")}
