@@ -12,26 +12,25 @@ from statistics import fmean
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.tagger.proposals import Proposal
 
-W = {
-    "prose": 0.0,
-    "chat": -0.8,
-    "gain": 0.55,
-    "misspelt": 0.5,
-    "other": 1.3,
-    "name": -0.55,
-    "mark": -0.25,
-    "rarity": -3.0,
-    "length": -0.9,
-}
+_PROSE = -0.1
+_CHAT = -1.05
+_NGRAM_GAIN = 0.5
+_MISSPELT = 1.2
+_OTHER_ERROR = 1.6
+_EACH_NAME = -0.55
+_EACH_MARK = -0.25
+_RARITY = -3.2
+_LENGTH = -0.9
 # A kind with + is an insertion, and with - a deletion.
-BY_KIND = {
-    "agreement": 1.5,
+_BY_KIND = {
+    "agreement": 1.4,
+    "punctuation+": 0.25,
     "article+": 0.7,
     "article-": 0.5,
     "tense": 0.5,
     "capitalization": 0.8,
     "spacing": 1.2,
-    "preposition": -0.9,
+    "preposition": -1.0,
     "preposition+": -0.5,
     "auxiliary+": -0.5,
     "word_form": -1.2,
@@ -51,17 +50,17 @@ class Evidence:
 
 
 def sentence_odds(speller: Speller, words: list[str], evidence: Evidence) -> float:
-    """Rare words, names and figures mark a fluent writer, or a title or list that is no sentence."""
+    """Rare words, names and figures mark a fluent writer, or a title or a list."""
     names = sum(word[0].isupper() and word.partition("'")[0] != "I" for word in words[1:])
     marks = sum(not word[0].isalpha() and word not in ",.?!" for word in words)
     return (
-        (W["prose"] if evidence.prose else W["chat"])
-        + W["misspelt"] * evidence.misspelt
-        + W["name"] * min(names, 3)
-        + W["mark"] * min(marks, 3)
-        + W["rarity"] * (fmean(map(speller.rarity, words)) - 3)
+        (_PROSE if evidence.prose else _CHAT)
+        + _MISSPELT * evidence.misspelt
+        + _EACH_NAME * min(names, 3)
+        + _EACH_MARK * min(marks, 3)
+        + _RARITY * (fmean(map(speller.rarity, words)) - 3)
         # A long sentence offers more chances of a false alarm.
-        + W["length"] * log(min(max(len(words), 8), 50) / 15)
+        + _LENGTH * log(min(max(len(words), 8), 50) / 15)
     )
 
 
@@ -73,7 +72,7 @@ def edit_odds(
     gain = speller.gain(words, proposal.start, proposal.end, proposal.words)
     return (
         log(proposal.probability / (1.001 - proposal.probability))
-        + BY_KIND.get(kind + sign, 0)
-        + W["gain"] * max(-4, min(gain, 4))
-        + W["other"] * other_error
+        + _BY_KIND.get(kind + sign, 0)
+        + _NGRAM_GAIN * max(-4, min(gain, 4))
+        + _OTHER_ERROR * other_error
     )

@@ -1,6 +1,7 @@
 """Chooses which of the tagger's proposals to act on."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import STAND_IN, capitalized
@@ -12,7 +13,7 @@ from nivaradi.processors.correct.passage import Change, Passage
 from nivaradi.processors.correct.reasons import explain
 
 _ONLY_IN_PROSE = ("punctuation", "capitalization")
-_NEAR = 2
+_NEAR = 1
 _LEAST_PROBABILITY = 0.15
 _FUNCTION_WORDS = (
     classes.DETERMINERS
@@ -25,32 +26,47 @@ _FUNCTION_WORDS = (
 _COLLECTIVES = frozenset(
     "team staff government committee council family crew band audience board couple data".split()
 )
-RIVAL = 0.75
+_SURE_OF_NUMBER = 0.75
+# These changes seldom bring another error to light.
+_LOCAL = ("article", "punctuation", "capitalization", "agreement", "preposition", "spacing")
+# A proposal that falls short by less than this may pass once its neighbours are mended.
+_WITHIN_REACH = 1.0
+
+
+class Verdict(NamedTuple):
+    changes: list[Change]
+    surest: float
+    """The probability of the surest of them."""
+    settled: bool
+    """Whether another pass would find nothing, most likely."""
 
 
 class Grammar:
     def __init__(self, speller: Speller) -> None:
         self._speller = speller
 
-    def choose(
-        self, passage: Passage, proposals: list[Proposal], evidence: Evidence
-    ) -> list[tuple[Proposal, Change]]:
-        """The changes to make in this pass, surest first."""
+    def choose(self, passage: Passage, proposals: list[Proposal], evidence: Evidence) -> Verdict:
         words = passage.words
         allowed = list(self._allowed(passage, proposals, evidence.prose))
         if not allowed:
-            return []
+            return Verdict([], 0, settled=True)
         allowed.sort(key=lambda pair: -pair[0].probability)
         prior = sentence_odds(self._speller, words, evidence)
-        likely = []
+        weighed = []
         for proposal, change in allowed:
             apart = (p.probability for p, _ in allowed if abs(p.start - proposal.start) > _NEAR)
             other = max(next(apart, 0), evidence.surest_error)
             odds = prior + edit_odds(self._speller, words, proposal, change.kind, other)
-            if odds > 0 and proposal.probability > _LEAST_PROBABILITY:
-                likely.append((odds, proposal, change))
-        likely.sort(key=lambda entry: -entry[0])
-        return list(_independent((proposal, change) for _, proposal, change in likely))
+            if odds > -_WITHIN_REACH:
+                weighed.append((odds, proposal, change))
+        weighed.sort(key=lambda entry: -entry[0])
+        likely = (
+            (p, c) for odds, p, c in weighed if odds > 0 and p.probability > _LEAST_PROBABILITY
+        )
+        chosen = list(_independent(likely))
+        changes = [change for _, change in chosen]
+        settled = len(chosen) == len(weighed) and all(c.kind in _LOCAL for c in changes)
+        return Verdict(changes, max((p.probability for p, _ in chosen), default=0), settled)
 
     def _allowed(
         self, passage: Passage, proposals: list[Proposal], prose: bool
@@ -109,7 +125,7 @@ def _independent(ranked: Iterable[tuple[Proposal, Change]]) -> Iterator[tuple[Pr
     number_changed = False
     for proposal, change in ranked:
         of_number = change.kind in ("number", "agreement")
-        rival = of_number and number_changed and proposal.probability < RIVAL
+        rival = of_number and number_changed and proposal.probability < _SURE_OF_NUMBER
         if not rival and taken.isdisjoint((change.start, change.end)):
             number_changed = number_changed or of_number
             taken.update(range(change.start - _NEAR, change.end + _NEAR + 1))

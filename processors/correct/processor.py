@@ -10,12 +10,13 @@ from nivaradi.models.tagger.proposals import propose
 from nivaradi.processors.correct.articles import wrong_articles
 from nivaradi.processors.correct.confidence import Evidence
 from nivaradi.processors.correct.grammar import Grammar
+from nivaradi.processors.correct.habits import habits
 from nivaradi.processors.correct.passage import Passage, english_passages, findings
 from nivaradi.processors.correct.prose import is_prose, missing_capitals, missing_spaces
 from nivaradi.processors.correct.spelling import Spelling
 from nivaradi.processors.draft import Draft, Findings
 
-PASSES = 3
+_PASSES = 3
 
 
 class Correct:
@@ -41,16 +42,16 @@ class Correct:
         if prose:
             passage.apply(missing_capitals(passage))
             passage.apply(missing_spaces(passage, self._speller))
+        passage.apply(habits(passage))
         reading = self._tagger.read(passage.words)
         if passage.apply(self._spelling.judged_cases(passage, reading, prose)):
             reading = self._tagger.read(passage.words)
         evidence = Evidence(prose, misspelt=bool(passage.edits))
-        for passes_left in reversed(range(PASSES)):
+        for passes_left in reversed(range(_PASSES)):
             proposals = propose(self._tagger, passage.words, reading)
-            chosen = self._grammar.choose(passage, proposals, evidence)
-            if not passage.apply(change for _, change in chosen) or not passes_left:
+            verdict = self._grammar.choose(passage, proposals, evidence)
+            if not passage.apply(verdict.changes) or verdict.settled or not passes_left:
                 break
-            surest = max(evidence.surest_error, chosen[0][0].probability)
-            evidence = replace(evidence, surest_error=surest)
+            evidence = replace(evidence, surest_error=max(evidence.surest_error, verdict.surest))
             reading = self._tagger.read(passage.words)
         passage.apply(wrong_articles(passage, self._speller.knows))

@@ -21,6 +21,9 @@ ERRORS = [
     ("I buy this phone two years ago.", "I bought this phone two years ago.", "tense"),
     ("I am interested on music.", "I am interested in music.", "preposition"),
     ("He is older then me.", "He is older than me.", "confusion"),
+    ("I am living in Galle since 2015.", "I have been living in Galle since 2015.", "tense"),
+    ("Please borrow me your notes.", "Please lend me your notes.", "word_choice"),
+    ("She can't able to swim.", "She can't swim.", "extra_word"),
     ("The parcel arrivved today.", "The parcel arrived today.", "spelling"),
     ("She teached us well.", "She taught us well.", "spelling"),
     ("We had a lovely weekned.", "We had a lovely weekend.", "spelling"),
@@ -38,6 +41,9 @@ CORRECT = [
     "the kubelet keeps restarting",
     "ok see you tomorrow",
     "i'll call you when i get home",
+    "I am staying at home since it is raining.",
+    "He is married with two children.",
+    "The team are playing well.",
     "Plan A is better than plan B.",
     "That was lovely.",
 ]
@@ -85,6 +91,11 @@ def test_offsets_count_code_points(pipeline):
 def test_spacing_quotes_and_line_breaks_stay(correct):
     text = "“She  {} to work every morning.”\r\n\n\tWe  {} there 🙂 yesterday."
     assert correct(text.format("walk", "didn’t went")) == text.format("walks", "didn’t go")
+
+
+def test_a_wrapped_sentence_is_read_whole(correct):
+    text = "When the rain had stopped and the roads were dry, she didn't\n{} back."
+    assert correct(text.format("went")) == text.format("go")
 
 
 def test_only_english_sentences_are_corrected(pipeline):

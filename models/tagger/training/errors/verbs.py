@@ -39,12 +39,7 @@ def wrong_form(site: Site) -> Chances:
     elif base in _FEELINGS and site.word == gerund:
         yield 0.12, Fault(participle, Action.GERUND)
     if site.part is Part.ADJECTIVE:
-        if site.word == participle != base:
-            yield 0.08, Fault(base, Action.PARTICIPLE)
-            yield 0.06, Fault(gerund, Action.PARTICIPLE)
-        elif site.word == gerund:
-            yield 0.06, Fault(participle, Action.GERUND)
-            yield 0.02, Fault(base, Action.GERUND)
+        yield from _for_adjective(site, row)
     elif site.word == gerund:
         yield from _for_gerund(site, row)
     elif site.word == participle and (governor in classes.BE or governor in classes.HAVE):
@@ -60,6 +55,16 @@ def wrong_form(site: Site) -> Chances:
         yield from _for_past(site, row)
     elif site.word == participle:
         yield 0.06, Fault(base, Action.PARTICIPLE)
+
+
+def _for_adjective(site: Site, row: Row) -> Chances:
+    base, _, _, participle, gerund = row
+    if site.word == participle != base:
+        yield 0.08, Fault(base, Action.PARTICIPLE)
+        yield 0.06, Fault(gerund, Action.PARTICIPLE)
+    elif site.word == gerund:
+        yield 0.06, Fault(participle, Action.GERUND)
+        yield 0.02, Fault(base, Action.GERUND)
 
 
 def _for_gerund(site: Site, row: Row) -> Chances:
