@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
+from operator import attrgetter
 
 from nivaradi.models.singlish import symbols
 from nivaradi.models.singlish.converter import Converter, Request
-from nivaradi.models.singlish.english import Word
+from nivaradi.models.singlish.english import TRANSLATION, TRANSLITERATION, Word
 from nivaradi.models.singlish.reader import key_of
 from nivaradi.processors.draft import Draft, Findings
-from nivaradi.processors.message import Edit, Language, Options
+from nivaradi.processors.message import Edit, Language
 from nivaradi.processors.tokens import LATIN, SINHALA, SYMBOL, WORD_KINDS, Token, tokenize
 
 _PUNCTUATION = {",": symbols.COMMA, ";": symbols.COMMA} | dict.fromkeys(".!?…\n", symbols.STOP)
 _REASONS = {
-    "transliteration": "Sinhala in Latin letters.",
-    "translation": "English, put into Sinhala.",
+    TRANSLITERATION: "Sinhala in Latin letters.",
+    TRANSLATION: "English, put into Sinhala.",
 }
 
 
@@ -35,31 +36,21 @@ class Translate:
 
 
 def _passages(draft: Draft) -> Iterator[tuple[list[Token], Request]]:
-    """Neighbouring sentences that are treated alike, so that each is context for the next."""
+    """Neighbouring sentences in one language go together, so that each is context for the next."""
     options = draft.options
     glossary = _by_keys(tuple(options.glossary.items())) if options.glossary else {}
-    kept = _lower_case(options.words)
-    for keep_english, sentences in groupby(
-        draft.sentences, lambda s: _keeps_english(s.language, options)
-    ):
-        if keep_english is None:
+    for language, group in groupby(draft.sentences, attrgetter("language")):
+        is_english = language is Language.ENGLISH
+        # Only `translate` asks for English outside a Singlish sentence to be put into Sinhala.
+        is_asked = language is Language.SINGLISH or options.expected is Language.SINGLISH
+        keep_english = options.keep_english or not is_asked
+        if language is Language.OTHER or (is_english and keep_english):
             continue
-        tokens, shown = _shown(draft.text, [t for s in sentences for t in draft.tokens_in(s)], kept)
-        if any([token.kind == LATIN for token in tokens]):
-            yield tokens, Request(shown, keep_english, glossary)
-
-
-def _keeps_english(language: Language, options: Options) -> bool | None:
-    """Whether the English words of such a sentence stay, or None if all of it does."""
-    if language is Language.OTHER:
-        return None
-    if language is Language.SINGLISH:
-        return options.keep_english
-    if options.expected is Language.SINGLISH:
-        return (
-            None if options.keep_english and language is Language.ENGLISH else options.keep_english
-        )
-    return True if language is Language.SINHALA else None
+        sentences = [*map(draft.tokens_in, group)]
+        for passage in sentences if is_english else [[*chain(*sentences)]]:
+            if any(token.kind == LATIN for token in passage):
+                tokens, shown = _shown(draft.text, passage, _lower_case(options.words))
+                yield tokens, Request(shown, keep_english, glossary, is_english)
 
 
 def _shown(text: str, tokens: list[Token], kept: frozenset[str]) -> tuple[list[Token], list[str]]:

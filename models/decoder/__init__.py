@@ -34,7 +34,7 @@ _score = itemgetter(0)
 
 
 def weigh(features: Sequence[float], weights: Sequence[float]) -> float:
-    return sum(map(mul, features, weights))
+    return float(sum(map(mul, features, weights)))
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from nivaradi.models.decoder import Arc, Decoder
-from nivaradi.models.singlish.endings import join, takes_ending
-from nivaradi.models.singlish.english import Translator, Word
+from nivaradi.models.decoder import Arc, Decoder, Lattice
+from nivaradi.models.singlish.endings import attach, join, takes_ending
+from nivaradi.models.singlish.english import GRAMMAR, TRANSLATION, TRANSLITERATION, Translator, Word
 from nivaradi.models.singlish.glossary import Entry
 from nivaradi.models.singlish.lattice import Laid, Lattices, is_typed
 from nivaradi.models.singlish.reader import Reader, key_of
 from nivaradi.models.singlish.script import is_sinhala
-from nivaradi.models.singlish.symbols import STOP
 
 _MOST_ALTERNATIVES = 3
 
@@ -21,6 +20,8 @@ class Request(NamedTuple):
     keep_english: bool = False
     glossary: Mapping[tuple[str, ...], str] = {}
     """The `key_of` each word of a phrase, and what that phrase must become."""
+    is_english: bool = False
+    """An English sentence is said in Sinhala as a whole, or else left alone."""
 
 
 class Converter:
@@ -39,8 +40,10 @@ class Converter:
         lattice, is_formal = laid
         own = self._pin(request, lattice) if request.glossary else {}
         words = words_on(self._decoder.best(lattice), request.tokens, lattice)
-        if own or (not request.keep_english and any([word.english for word in words])):
+        if own or (not request.keep_english and any(word.english for word in words)):
             words = self._translator.translate(words, own, only_own=request.keep_english)
+        if request.is_english and not own and any(word.english in GRAMMAR for word in words):
+            return []
         return [word for word in write_out(words, is_formal) if word.kind]
 
     def _pin(self, request: Request, lattice: list[list[Arc]]) -> dict[str, Entry]:
@@ -69,58 +72,48 @@ def _matches(request: Request) -> Iterator[tuple[int, tuple[str, ...]]]:
         start += len(phrase) or 1
 
 
-def words_on(
-    path: Sequence[Arc], tokens: Sequence[str], lattice: Sequence[Sequence[Arc]]
-) -> list[Word]:
+def words_on(path: Sequence[Arc], tokens: Sequence[str], lattice: Lattice) -> list[Word]:
     words, end = [], 0
     for arc in path:
         start, end, text, typed = end, end + arc.span, arc.text, tokens[end]
-        others: tuple[str, ...] = ()
-        if len(rivals := lattice[start]) > 1 and typed != STOP:
-            others = tuple(
-                [
-                    _shown(rival.text, typed)
-                    for rival in rivals
-                    if rival is not arc and rival.span == arc.span
-                ]
-            )[:_MOST_ALTERNATIVES]
+        others = _others(arc, lattice[start], typed) if len(lattice[start]) > 1 else ()
         if " " in text:
             for part in text.split():
                 shown = typed[: len(part)] if typed.lower().startswith(part) else part
-                english = part if part[0].isascii() and not part.isdigit() else ""
-                words.append(Word(start, end, shown, english, "transliteration", others))
+                english = part if part.isascii() and not part.isdigit() else ""
+                words.append(Word(start, end, shown, english, TRANSLITERATION, others))
         elif is_sinhala(text):
             words.append(
-                Word(start, end, text, "", "" if text == typed else "transliteration", others)
+                Word(start, end, text, "", "" if text == typed else TRANSLITERATION, others)
             )
         else:
             words.append(Word(start, end, typed, text if is_typed(typed) else "", "", others))
     return words
 
 
-def _shown(text: str, typed: str) -> str:
-    return join(text.split()) if " " in text else text if is_sinhala(text) else typed
+def _others(chosen: Arc, arcs: Sequence[Arc], typed: str) -> tuple[str, ...]:
+    texts = [arc.text for arc in arcs if arc is not chosen and arc.span == chosen.span]
+    shown = [
+        join(text.split()) if " " in text else typed if text.isascii() else text
+        for text in texts[:_MOST_ALTERNATIVES]
+    ]
+    return tuple(dict.fromkeys(shown))
 
 
 def write_out(words: Sequence[Word], is_formal: bool) -> list[Word]:
     """Put the parts of one token together, and each detached ending on its word."""
-    written: list[Word] = []
-    for word in words:
-        if written and word.kind:
-            last = written[-1]
-            if word.start < last.end:
-                text, others = join([last.text, word.text], is_formal), word.alternatives
-                others = others if last.kind == word.kind == "transliteration" else ()
-            elif takes_ending(last.text, word.text, is_formal):
-                text, others = (
-                    last.text + word.text,
-                    tuple([other + word.text for other in last.alternatives]),
-                )
-            else:
-                written.append(word)
-                continue
-            kind = "translation" if last.kind == "translation" else word.kind
-            written[-1] = Word(last.start, word.end, text, "", kind, others)
+    written = list(words[:1])
+    for word in words[1:]:
+        last = written[-1]
+        if word.start < last.end:
+            text = join([last.text, word.text], is_formal)
+            others = word.alternatives if last.kind == word.kind == TRANSLITERATION else ()
+        elif word.kind and takes_ending(last.text, word.text, is_formal):
+            text = attach(last.text, word.text)
+            others = tuple(other + word.text for other in last.alternatives if is_sinhala(other))
         else:
             written.append(word)
+            continue
+        kind = TRANSLATION if last.kind == TRANSLATION else word.kind
+        written[-1] = Word(last.start, word.end, text, "", kind, others)
     return written

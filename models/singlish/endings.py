@@ -9,6 +9,11 @@ _AFTER = "(?:ත්|ම|ද|යි|නේ|වත්)?"
 _CASE = f"(?:ට|ගේ|ගෙ|ගෙන්|ක්|කට|කින්|කුත්|ව|ලා(?:ට|ගේ|ව)?|වල(?:ට|ින්|දී)?){_AFTER}|ත්|ම|යි"
 _DETACHED = re.compile(_CASE)
 _CLITIC = re.compile(f"{_CASE}|ද|නේ|කෝ|ලු|වත්|දී|කොට|කම.*|ග(?:න්න|ත්ත|නි|ෙන).*")
+_TOWNS = frozenset(
+    "කොළඹ මහනුවර නුවර ගාල්ල මාතර යාපනය මීගමුව කුරුණෑගල කළුතර ගම්පහ අනුරාධපුර රත්නපුර බදුල්ල "
+    "ත්‍රිකුණාමලය මඩකලපුව හලාවත කෑගල්ල පානදුර මහරගම".split()
+)
+_AFTER_A_TOWN = {"වල": "", "වලට": "ට", "වලින්": "ෙන්", "වලදී": "දී"}
 
 TYPED_ENDINGS = frozenset(
     [
@@ -47,6 +52,11 @@ def takes_ending(word: str, following: str, is_formal: bool) -> bool:
         return False
     is_house = following == "ගේ" and word.endswith("ේ")
     return bool(_DETACHED.fullmatch(following)) and _can_inflect(word) and not is_house
+
+
+def attach(word: str, ending: str) -> str:
+    """After a town, `walata` is no plural: it only carries the case."""
+    return word + (_AFTER_A_TOWN.get(ending, ending) if word in _TOWNS else ending)
 
 
 def join(parts: list[str], is_formal: bool = False) -> str:

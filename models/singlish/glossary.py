@@ -10,7 +10,8 @@ from rapidfuzz.distance import Levenshtein
 
 _ALIKE = [(re.compile(pattern, re.MULTILINE), sound) for pattern, sound in [
     ("ph", "f"), ("[ts]ion", "shn"), ("c(?=[eiy])|z", "s"), ("ck|q|c(?!h)", "k"), ("x", "ks"),
-    ("d?ge$", "j"), ("g", "j"), ("v", "w"), ("(?<=.)[aeiouyh]", ""), ("^[aeiou]", "a"), (r"(.)\1+", r"\1"),
+    ("d?ge$", "j"), ("g", "j"), ("v", "w"), ("(?<=.)[aeiouyh]", ""), ("^[aeiou]", "a"),
+    (r"(.)\1+", r"\1"),
 ]]  # fmt: skip
 
 
@@ -37,7 +38,8 @@ class Glossary(dict[str, Entry]):
     @cached_property
     def loans(self) -> dict[str, str]:
         """The English word behind each Sinhala spelling of one."""
-        return {loan: word for word, entry in reversed(self.items()) for loan in entry.loan}
+        words = [word for word in reversed(self) if " " not in word]
+        return {loan: word for word in words for loan in self[word].loan}
 
     @cached_property
     def _by_sound(self) -> dict[str, list[str]]:

@@ -8,7 +8,9 @@ from nivaradi.models.singlish.glossary import Entry
 _CARRIER = re.compile("එක(|[ේෙකටතදමනවය].*)")
 _PLURAL = re.compile("ලා?(|ට.*|ගේ|ගෙන්|ව|ත්|ම)")
 _SOMEONE = re.compile("කෙනෙ(ක.*)")
-_TO_DO = re.compile("කර(?P<present>න.*|ප.*|ද්දී?.*|මු.*|යි.*|ග.*)|කර(?P<perfect>ල.*)|(?:කළ|කර)(?P<past>[ාේෙො].*|ත්)")  # fmt: skip
+_TO_DO = re.compile(
+    "කර(?P<present>න.*|ප.*|ද්දී?.*|මු.*|යි.*|ග.*)|කර(?P<perfect>ල.*)|(?:කළ|කර)(?P<past>[ාේෙො].*|ත්)"
+)
 _NOT_A_CARRIER = re.compile("එක(?:තු|ම$|ෙක|ෙන[ො]|මුතු)")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from operator import add
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ _MAX_LETTERS = 40
 """Anything longer is no word, and is left as typed."""
 _MEMO_SIZE = 60_000
 _PRIORS = [style.prior for style in STYLES]
+_BIASES = [style.bias for style in STYLES]
 _ZEROS = [0.0] * len(STYLES)
 
 
@@ -72,7 +74,8 @@ class Lattices:
         elif word[0].isupper():
             case = "capitals" if word.isupper() else "capital"
             readings = [r if is_sinhala(r.text) else adjust(r, (case, 1)) for r in readings]
-        evidence = [*map(max, zip(*[reading.ranks for reading in readings], strict=True))]
+        best = map(max, zip(*[reading.ranks for reading in readings], strict=True))
+        evidence = tuple(map(add, best, _BIASES))
         return _Word(readings, evidence, [None] * len(STYLES))
 
     def _fixed(self, token: str) -> _Word:
@@ -94,7 +97,7 @@ class Lattices:
         if len(readings) > 1:
             readings = sorted(readings, key=lambda reading: -reading.ranks[style])
             floor = readings[0].ranks[style] - self.reader.margin
-            readings = [r for r in readings[: self.reader.most] if r.ranks[style] >= floor]
+            readings = [r for r in readings[: STYLES[style].most] if r.ranks[style] >= floor]
         word.arcs[style] = arcs = [self.arc(reading, style, span) for reading in readings]
         return arcs
 

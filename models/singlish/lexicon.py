@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from nivaradi.models.singlish.script import syllables
 
@@ -19,9 +19,9 @@ EDGE = 0
 """The syllable that stands before the start and after the end of a word."""
 
 
-def to_costs(probabilities: NDArray[np.float64]) -> Costs:
+def to_costs(probabilities: ArrayLike) -> Costs:
     logs = np.log10(np.maximum(probabilities, 1e-99))
-    return np.clip(np.rint(-SCALE * logs), 0, NEVER).astype(np.uint8)
+    return np.asarray(np.clip(np.rint(-SCALE * logs), 0, NEVER), np.uint8)
 
 
 @dataclass

@@ -25,7 +25,6 @@ ENGLISH = "english.marisa"
 READINGS = "readings.marisa"
 NEIGHBOURS = "neighbours.marisa"
 GLOSSARY = "glossary.tsv"
-DICTIONARY = "dictionary.tsv"
 WEIGHTS = "weights.json"
 
 
@@ -40,7 +39,6 @@ class Model:
     readings: Trie  # each word that people often type, and "that word<TAB>ranks<TAB>a reading"
     neighbours: Trie  # "a frequent word less one letter<TAB>that word"
     glossary: Glossary
-    dictionary: Glossary  # less sure than the glossary
     weights: dict[str, float]
 
     @classmethod
@@ -55,7 +53,6 @@ class Model:
             Trie().mmap(str(folder / READINGS)),
             Trie().mmap(str(folder / NEIGHBOURS)),
             read_glossary(folder / GLOSSARY),
-            read_glossary(folder / DICTIONARY),
             json.loads((folder / WEIGHTS).read_bytes()),
         )
 

@@ -25,9 +25,10 @@ Slang = Callable[[str], Sequence[str]]
 TABLE_ZERO, TABLE_SCALE = 0x400, 10
 """The table writes each of a reading's scores as one character."""
 
+_MOST_READINGS = 12
 _STRETCH = re.compile(r"([a-z])\1\1+")
 _PIECE = re.compile(r"[a-z]+|\d+")
-_DIGIT_SOUNDS = {"1": ("eka", "ek"), "2": ("de",), "3": ("thu",), "4": ("ha",), "5": ("pa",)}
+_DIGIT_SOUNDS = [("1", "eka"), ("1", "ek"), ("1", "e"), ("2nn", "denn")]
 _BY_REGISTER = itemgetter(*(style.is_formal for style in STYLES))
 _ZEROS = [0.0] * len(STYLES)
 
@@ -55,10 +56,9 @@ def key_of(word: str) -> str:
 class Reader:
     """Frequent words are looked up in a table that training filled. The rest are worked out."""
 
-    beam = Beam(known=14, unknown=3, margin=3.5)
-    most = 6
+    beam = Beam(known=18, unknown=3, margin=3.7)
     margin = 3.0
-    """In any one style, a word has at most so many readings, so far behind its best."""
+    """In any one style, a word keeps the readings that are within this of its best."""
 
     def __init__(self, model: Model, slang: Slang) -> None:
         self.model, self.slang = model, slang
@@ -95,6 +95,8 @@ class Reader:
         candidates = dict(zip(plain, found, strict=True))
         for key in keys:
             sinhala = (c for c in candidates.get(key, ()) if c.prior or is_well_formed(c.text))
+            if key in self.model.glossary:
+                sinhala = (c for c in sinhala if c.text not in self._loans)
             yield [*map(self.as_sinhala, sinhala), *self.as_english(key)]
 
     def as_sinhala(self, candidate: Candidate) -> Reading:
@@ -121,10 +123,11 @@ class Reader:
 
     def as_english(self, key: str) -> Iterator[Reading]:
         if key in self.model.english:
-            yield self._english(key, ("short English", len(key) < 3))
+            is_plain = len(key) > 4 and key in self.model.glossary
+            yield self._english(key, ("short English", len(key) < 3), ("plain English", is_plain))
             return
         prior = self.model.latin_spelling.score(" ".join(key))
-        yield self._latin(key, "foreign", prior)
+        yield self._latin(key, "foreign", prior, ("foreign with digits", not key.isalpha()))
         for word in self.slang(key):
             if word in self.model.english:
                 yield self._english(word, ("slang", 1))
@@ -165,9 +168,10 @@ class Reader:
         if len(pieces) != 2:
             return
         # `1k` is එකක් and `2nnata` is දෙන්නාට, but `3k` is 3ක්.
-        for sound in _DIGIT_SOUNDS.get(pieces[0], ()):
-            for reading in self.look_up(sound + pieces[1])[:2]:
-                yield self.adjust(reading, ("digit for a sound", 1))
+        for start, sound in _DIGIT_SOUNDS:
+            if key.startswith(start):
+                for reading in self.look_up(sound + key.removeprefix(start))[:2]:
+                    yield self.adjust(reading, ("digit for a sound", 1))
         words = self.read(filter(str.isalpha, pieces))
         lefts, rights = (words.get(piece) or [self._number(piece)] for piece in pieces)
         for left in lefts[:3]:
@@ -197,7 +201,7 @@ class Reader:
         for reading in sorted(readings, key=_highest, reverse=True):
             if reading.text not in kept and any(map(float.__ge__, reading.ranks, floors)):
                 kept[reading.text] = reading
-        return list(kept.values())[: 2 * self.most]
+        return list(kept.values())[:_MOST_READINGS]
 
     def shown(self, text: str) -> tuple[tuple[str, ...], float]:
         """The `words` of a reading with this text, and their score `alone`."""

@@ -10,9 +10,10 @@ _VOWEL = "[අ-ඖ]"
 _CONSONANT = "[ක-ෆ]"
 _VOWEL_SIGN = "[\u0dcf-\u0ddf\u0df2]"
 
-# A doubled consonant belongs to one syllable, since people often type it once.
+# What people often type only once is one syllable: a doubled consonant, the -iyi of `wadi`,
+# and a consonant before the vowel letter of a compound (අත්අඩංගුව).
 _SYLLABLE = re.compile(
-    rf"(?:({_CONSONANT}){HAL}\1|ද්ධ|ච්ඡ|{_CONSONANT})(?:{_VOWEL_SIGN}|{HAL}{JOINER}?)?|."
+    rf"(?:({_CONSONANT}){HAL}\1|ද්ධ|ච්ඡ|{_CONSONANT})(?:ියි$|{_VOWEL_SIGN}|{HAL}(?:{JOINER}|{_VOWEL})?)?|."
 )
 _WELL_FORMED = re.compile(
     rf"(?:{_CONSONANT}{HAL}(?:{JOINER}(?=[යර]))?|(?:{_VOWEL}|{_CONSONANT}{_VOWEL_SIGN}?)[ංඃ]?)+"

@@ -192,7 +192,7 @@ def _collect(
     nodes = finished[_NODE]
     columns = (
         costs[:, 0] / -SCALE,
-        np.where(nodes, finished[_PRIOR] / -SCALE, None),  # type: ignore[call-overload]
+        np.where(nodes, finished[_PRIOR] / -SCALE, np.array(None)),
         lexicon.formality[nodes] / SCALE,
         (costs[:, :1] - costs[:, 1:]) / SCALE,
     )

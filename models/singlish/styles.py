@@ -9,14 +9,19 @@ class Style(NamedTuple):
     """Written Sinhala, with little English and few slips, rather than chat."""
     prior: float
     """log10 of the odds on this style before a text is seen."""
+    bias: float = 0
+    """Added for each word. Chat has the advantage of remembered spellings, which this evens out."""
+    most: int = 6
+    """How many readings of a word the decoder is given."""
 
 
 STYLES = (
     Style("writes e for æ", False, 0),  # weda nehe
     Style("writes a for æ", False, 0),  # wada naha
     Style("hasty", False, -0.4),  # wda nh
-    Style("formal", True, 0.2),  # weda netha
-    Style("terse", True, -1.0),  # wd nth
+    Style("careful", False, -0.2),  # honda nehe, hondayi
+    Style("formal", True, -0.2, 0.2),  # weda netha
+    Style("terse", True, -0.6, 0.2, most=10),  # wd nth
 )
 FORMAL = "formal/"
 """Starts the name of a weight that is added to another in the formal styles."""

@@ -4,7 +4,7 @@ import sys
 from itertools import islice
 from pathlib import Path
 
-from nivaradi.bot.cli.common import read_settings, report_progress
+from nivaradi.bot.cli.common import open_pipeline, read_settings, report_progress
 from nivaradi.bot.files import read_lines
 from nivaradi.bot.resources import Resources
 from nivaradi.models.folder import Manifest, Source, writing
@@ -12,8 +12,11 @@ from nivaradi.models.singlish.model import FORMAT_VERSION, KIND
 from nivaradi.models.singlish.training.materials import Example, Materials
 from nivaradi.models.singlish.training.refinement import finish
 from nivaradi.models.singlish.training.scratch import learn
+from nivaradi.plugins.translate.evaluation import score
+from nivaradi.plugins.translate.training import record_scores
 
-ROUNDS = 2
+OWN = Path(__file__).with_name("singlish_data")
+ROUNDS = 1
 HELD_OUT = 20_000
 """The last romanized comments stay unseen, for the benchmark."""
 YOUTUBE_LINES = 100_081
@@ -35,7 +38,7 @@ SOURCES = [
     Source("Everyday English", "Tatoeba and four dialogue corpora: see docs/routing.md", "mixed"),
     Source("English news", "Baly et al. 2020; the publishers", "Apache-2.0; none stated"),
     Source("Code-mixed references", "model-labelled", "as the comments"),
-    Source("Glossary, spellings and everyday sentences", "Nivaradi, model-labelled", "Apache-2.0"),
+    Source("Glossary, spellings and example sentences", "Nivaradi, model-labelled", "Apache-2.0"),
 ]
 
 
@@ -53,7 +56,8 @@ def gather(data: Path) -> Materials:
         informal=[*comments[YOUTUBE_LINES:], *read_lines(sinhala / "text/speech.txt.xz")],
         edited=[*read_lines(sinhala / "text/news.txt.xz")],
         dialogue=[row[1] for row in rows(sinhala / "pairs/banking.tsv.xz")],
-        everyday=[*read_lines(Path(__file__).with_name("singlish_data") / "everyday.txt")],
+        everyday=[*read_lines(OWN / "everyday.txt")],
+        written=[*read_lines(OWN / "written.txt")],
         english=[
             *islice(read_lines(english / "everyday.txt.xz"), 0, None, 2),
             *islice(read_lines(english / "news.txt.xz"), 0, None, 8),
@@ -61,9 +65,7 @@ def gather(data: Path) -> Materials:
         comments=[*read_lines(sinhala / "romanized/comments.txt.xz")][:-HELD_OUT] + mixed_script,
         examples=[Example(*row) for row in rows(sinhala / "code-mixed/train.tsv")],
         spellings=[(row[0], row[1]) for row in lexicon + rows(sinhala / "dictionary/names.tsv")],
-        dictionary=[
-            (row[0], row[1]) for row in rows(sinhala / "dictionary/english-sinhala.tsv.xz")
-        ],
+        words=[row[1] for row in rows(sinhala / "dictionary/english-sinhala.tsv.xz")],
     )
 
 
@@ -75,6 +77,14 @@ def main(data: Path, out: Path) -> None:
     with writing(out, manifest) as folder:
         knowledge = learn(materials, slang, report_progress)
         finish(knowledge, materials, folder, slang, report_progress, ROUNDS)
+    score_on_dev(data, out)
+
+
+def score_on_dev(data: Path, out: Path) -> None:
+    pipeline, dev = open_pipeline(None, [out]), rows(data / "sinhala/code-mixed/dev.tsv")
+    kept = score(pipeline, [(row[0], row[2]) for row in dev], keep_english=True)
+    translated = score(pipeline, [(row[0], row[1]) for row in dev])
+    record_scores(out, {"dev_wer_english_kept": kept["wer"], "dev_bleu": translated["bleu"]})
 
 
 if __name__ == "__main__":

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import msgspec
 import typer
 
 from nivaradi.bot.cli.common import (
@@ -20,7 +21,16 @@ from nivaradi.bot.cli.common import (
 from nivaradi.bot.files import read_lines, read_records, read_table
 from nivaradi.bot.resources import Resources
 from nivaradi.models.errors import NivaradiError
-from nivaradi.models.folder import BUNDLED, Manifest, Source, check_replaceable, verify, writing
+from nivaradi.models.folder import (
+    BUNDLED,
+    MANIFEST,
+    Manifest,
+    Source,
+    check_replaceable,
+    read_manifest,
+    verify,
+    writing,
+)
 from nivaradi.plugins.translate.evaluation import score
 
 if TYPE_CHECKING:
@@ -46,6 +56,10 @@ def train_singlish(
     comments: Annotated[list[Path] | None, _files("Singlish without references.")] = None,
     dev: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Pairs to score on, and not to learn from.")
+    ] = None,
+    tune: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Pairs with transliterated, to tune the weights on."),
     ] = None,
     base: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Adapt this model, not the shipped one.")
@@ -76,6 +90,12 @@ def train_singlish(
         comments=[line for path in comments or () for line in read_lines(path, encoding)],
         examples=[example for path in pairs or () for example in _examples(path, encoding)],
         glossary=[entry for path in glossary or () for entry in _entries(path, encoding)],
+        tuning=[
+            (typed, kept)
+            for typed, kept in _checked(tune, ["romanized", "transliterated"], encoding)
+        ]
+        if tune
+        else (),
     )
     checks = [*_examples(dev, encoding)] if dev else _samples(materials)
     scores: dict[str, float] = {}
@@ -97,8 +117,16 @@ def train_singlish(
         finish(knowledge, materials, folder, slang, report_progress)
 
     scores |= _scores(out, checks, "after")
+    record_scores(out, scores)
     if checks:
         print_scores({"scored_on": dev.name if dev else "a sample of the training data", **scores})
+
+
+def record_scores(folder: Path, scores: Mapping[str, float]) -> None:
+    """Scoring goes through the pipeline, which serves only a model that has its manifest."""
+    manifest = read_manifest(folder)
+    manifest.scores = {name: round(value, 2) for name, value in scores.items()}
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
 def _examples(path: Path, encoding: str) -> Iterator[Example]:

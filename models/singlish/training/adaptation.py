@@ -18,7 +18,7 @@ from nivaradi.models.singlish.training.counts import (
     sinhala_only,
     word_pairs,
 )
-from nivaradi.models.singlish.training.knowledge import Knowledge, Pairs
+from nivaradi.models.singlish.training.knowledge import RULING, Knowledge, Pairs
 from nivaradi.models.singlish.training.materials import Example, Materials
 
 _MOST_WEIGHT = 0.35
@@ -26,17 +26,21 @@ _HALF_WEIGHT_AT = 5_000
 """New text of so many words gets half of the most weight that any text gets."""
 _NGRAMS = 500_000
 _EXAMPLE_WEIGHT = 5
-_RULING_WEIGHT = 1000
-"""A pair of single words says how that word is to be written, whatever the model had learnt."""
 
 
 def adapt(knowledge: Knowledge, materials: Materials, progress: Callable[[str], None]) -> Knowledge:
     progress("Aligning the pairs")
+    english = _english_only(knowledge)
+    entries = [(_key(phrase), sinhala) for phrase, sinhala in materials.glossary]
+    # A pair that translates an English word or phrase belongs in the glossary.
+    for typed, translated, _ in materials.examples:
+        if _key(typed) in english and is_sinhala(translated):
+            entries.append((_key(typed), translated))
     glossary = Glossary(knowledge.glossary)
-    entries = [*materials.glossary, *_english_only(materials.examples, knowledge)]
-    for english, sinhala in entries:
-        glossary[" ".join(map(key_of, english.split()))] = Entry((sinhala,), (sinhala,))
-    taught = _taught(knowledge.taught, materials.examples, glossary)
+    for key, sinhala in entries:
+        glossary[key] = Entry((sinhala,), (sinhala,), (), glossary.get(key, Entry()).loan)
+    kept_whole = (Example(key, transliterated=key) for key, _ in entries)
+    taught = _taught(knowledge.taught, [*materials.examples, *kept_whole], english)
 
     progress("Adding the new words to the language model")
     written = [text for example in materials.examples for text in example[1:] if text]
@@ -65,20 +69,28 @@ def adapt(knowledge: Knowledge, materials: Materials, progress: Callable[[str], 
     )
 
 
-def _english_only(examples: Iterable[Example], knowledge: Knowledge) -> list[tuple[str, str]]:
-    """Pairs that translate an English word or phrase belong in the glossary."""
-    entries = []
-    for typed, translated, _ in examples:
-        key = " ".join(map(key_of, typed.split()))
-        if key in knowledge.glossary and is_sinhala(translated):
-            entries.append((key, translated))
-    return entries
+def _key(phrase: str) -> str:
+    return " ".join(map(key_of, phrase.split()))
 
 
-def _taught(before: Pairs, examples: Iterable[Example], glossary: Glossary) -> Pairs:
-    taught = before.copy()
+def _english_only(knowledge: Knowledge) -> set[str]:
+    """English words and phrases, less those such as `one` that are also typed for Sinhala."""
+    pairs = knowledge.taught + knowledge.decoded
+    sinhala = {key for (key, text), n in pairs.items() if is_sinhala(text) and n > pairs[key, key]}
+    return {*knowledge.english, *knowledge.glossary} - sinhala
+
+
+def _taught(before: Pairs, examples: Iterable[Example], english: set[str]) -> Pairs:
+    taught, rulings = before.copy(), dict[str, str]()
     for example in examples:
-        is_ruling = len([word for word in tokens(example.romanized) if word not in MARKS]) == 1
-        for pair, count in word_pairs([example], glossary).items():
-            taught[pair] += count * (_RULING_WEIGHT if is_ruling else _EXAMPLE_WEIGHT)
+        pairs = word_pairs([example], english)
+        if sum(word not in MARKS for word in tokens(example.romanized)) == 1:
+            rulings.update(pairs.keys())
+        taught.update({pair: _EXAMPLE_WEIGHT * count for pair, count in pairs.items()})
+    # Only a ruling may reach a ruling's count, and a word's latest replaces its earlier ones.
+    for (key, text), count in taught.items():
+        if rulings.get(key) == text:
+            taught[key, text] = RULING
+        elif key in rulings or before[key, text] < RULING:
+            taught[key, text] = min(count, RULING - 1)
     return taught

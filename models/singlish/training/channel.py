@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ _VOWELS = {
     "ඖෞ": "au ou", "ඍෘෲ": "u uu i", HAL: "",
 }  # fmt: skip
 _CHUNK = re.compile("([^aeiou]*)(.*)")
-_SYLLABLE = re.compile("(.*?)([අ-ඖ\u0dca-\u0df3]?)")
+_SYLLABLE = re.compile("(.*?)(ියි|[අ-ඖ\u0dca-\u0df3]?)")
 
 _SMOOTHING = 8
 """The weight, in counts, of a syllable's consonant and vowel against its own counts."""
@@ -50,6 +51,8 @@ def _letters(chunk: str) -> tuple[str, str]:
 @cache
 def _usual(half: str) -> list[str]:
     """The letters that first come to mind for a consonant, a cluster or a vowel."""
+    if half == "ියි":
+        return ["i", "ii", "iyi", "iy"]
     if len(half) > 1:
         firsts, lasts = _usual(half[0]), _usual(half[-1])
         return [*lasts, *(a + b for a in firsts for b in lasts if a)]
@@ -62,17 +65,19 @@ class Typing:
 
     def __init__(self, counts: Mapping[tuple[str, int, str], float]) -> None:
         self.counts = counts
-        self._own: defaultdict[object, Counter[str]] = defaultdict(Counter)
+        self._own: defaultdict[object, Any] = defaultdict(Counter)
         for (syllable, place, chunk), count in counts.items():
             (consonant, vowel), (head, tail) = _halves(syllable), _letters(chunk)
             self._own[syllable, place][chunk] += count
             self._own["consonant", consonant][head] += count
             self._own["vowel", vowel, place, bool(consonant)][tail] += count
-        self._totals = {key: sum(own.values()) for key, own in self._own.items()}
+        self._totals: dict[object, float] = {
+            key: sum(own.values()) for key, own in self._own.items()
+        }
         self.probability = cache(self._probability)
 
     def _smoothed(self, key: object, letters: str, fallback: float) -> float:
-        own = self._own[key][letters]
+        own: float = self._own[key][letters]
         return (own + _SMOOTHING * fallback) / (self._totals.get(key, 0) + _SMOOTHING)
 
     def _half(self, key: object, half: str, letters: str) -> float:
@@ -129,7 +134,14 @@ def build_channel(chat: Typing, formal: Typing, lexicon: Lexicon) -> Channel:
     formal = _in_style(formal, 0.1, 0.3)
     terse = _terse(formal)
     # In the order of STYLES.
-    styles = [_in_style(chat, 0.2, 0.2), _in_style(chat, 0.2, 3), _in_style(chat, 6), formal, terse]
+    styles = [
+        _in_style(chat, 0.2, 0.2),
+        _in_style(chat, 0.2, 3),
+        _in_style(chat, 6),
+        formal,
+        formal,
+        terse,
+    ]
     inventory: list[str] = lexicon.inventory.tolist()
     mass = 10 ** (lexicon.prefix_cost[1:] / -SCALE)
     # Rare words are the ones that need the search, so they count for more than their share.
@@ -169,9 +181,9 @@ def _in_style(typing: Typing, dropped: float, a_for_e: float = 1) -> Typing:
 
 
 def _terse(typing: Typing) -> Typing:
-    """A typist who drops half of all vowels, of whom comments have too few to learn from."""
+    """A typist who drops two vowels in five, of whom comments have too few to learn from."""
     counts: defaultdict[tuple[str, int, str], float] = defaultdict(float)
     for (syllable, place, chunk), count in typing.counts.items():
-        counts[syllable, place, chunk] += count / 2
-        counts[syllable, place, _letters(chunk)[0] or chunk] += count / 2
+        counts[syllable, place, chunk] += 0.6 * count
+        counts[syllable, place, _letters(chunk)[0] or chunk] += 0.4 * count
     return Typing(counts)

@@ -3,10 +3,13 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from nivaradi.models.singlish.script import HAL, JOINER
 from nivaradi.models.singlish.symbols import COMMA, NUMBER, STOP
+
+Text = Sequence[Sequence[str]]
+"""Lines of tokens."""
 
 _TOKEN = re.compile(
     r"[\u0d80-\u0dff][\u0d80-\u0dff\u200d]*"

@@ -1,7 +1,7 @@
 """Turns training text into word probabilities, language models and pairs."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping
 from itertools import chain
 
 from nivaradi.models.ngram.backoff import BackoffModel
@@ -11,12 +11,10 @@ from nivaradi.models.singlish.reader import key_of
 from nivaradi.models.singlish.script import is_sinhala, is_well_formed
 from nivaradi.models.singlish.symbols import MARKS, stand_in
 from nivaradi.models.singlish.training.alignment import align
-from nivaradi.models.singlish.training.corpus import sentences, tokens
+from nivaradi.models.singlish.training.corpus import Text, sentences, tokens
 from nivaradi.models.singlish.training.knowledge import Pairs
 from nivaradi.models.singlish.training.materials import Example
 from nivaradi.models.singlish.training.orthography import part_plural
-
-Text = Sequence[Sequence[str]]
 
 ORDER = 3
 

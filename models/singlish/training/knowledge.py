@@ -4,6 +4,7 @@ import json
 import lzma
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,17 +13,24 @@ from marisa_trie import RecordTrie, Trie
 from nivaradi.models.ngram import trie
 from nivaradi.models.ngram.backoff import BackoffModel
 from nivaradi.models.ngram.kneser_ney import estimate
+from nivaradi.models.romanize import Habit, romanize
 from nivaradi.models.singlish import model as files
 from nivaradi.models.singlish.glossary import Glossary, write_glossary
 from nivaradi.models.singlish.lexicon import SCALE, Lexicon, to_costs
 from nivaradi.models.singlish.model import Model, save_arrays
-from nivaradi.models.singlish.script import is_sinhala, syllables
-from nivaradi.models.singlish.symbols import MARKS, stand_in
+from nivaradi.models.singlish.script import JOINER, is_sinhala, syllables
+from nivaradi.models.singlish.symbols import MARKS
 from nivaradi.models.singlish.training.channel import build_channel, learn_typing
 
 Pairs = Counter[tuple[str, str]]
 """Counts of (a key as typed, the words that it stood for)."""
 
+RULING = 1000
+"""A pair with this count says how its word is to be written, whatever else the model knows."""
+
+_LETTERS = ["", JOINER, *map(chr, range(0xD80, 0xE00))]
+_STAND_INS = [f"<{first}{last}>" for first in _LETTERS for last in _LETTERS]
+_CAREFUL = Habit(aspirates=True, half_nasals=True, final_yi="yi")
 _PAIRS = "pairs.tsv.xz"
 
 
@@ -30,15 +38,12 @@ _PAIRS = "pairs.tsv.xz"
 class Knowledge:
     sinhala: dict[str, float]  # P(word)
     formality: dict[str, float]  # log10 of P(word) in formal text over P(word)
-    english: dict[
-        str, float
-    ]  # P(word), for each Latin word that the language model knows, and more
+    english: dict[str, float]  # P(word), with every Latin word of the language model
     language: BackoffModel
     taught: Pairs  # from sentences with references
     listed: Pairs  # from word lists
     decoded: Pairs  # from the model's own output on unlabelled text
     glossary: Glossary
-    dictionary: Glossary
     weights: dict[str, float]
 
     @classmethod
@@ -53,18 +58,13 @@ class Knowledge:
                 for counter, count in zip(pairs, map(int, counts), strict=True):
                     if count:
                         counter[typed, text] = count
-        words = [*sinhala, *english, *MARKS, *map(stand_in, sinhala)]
+        words = [*sinhala, *english, *model.glossary.loans.values(), *MARKS, *_STAND_INS]
         language = trie.read(folder / files.LANGUAGE, words)
+        taught, listed, decoded = pairs
+        glossary, weights = model.glossary, model.weights
         return cls(
-            sinhala,
-            formality,
-            english,
-            language,
-            *pairs,
-            model.glossary,
-            model.dictionary,
-            model.weights,
-        )  # type: ignore[call-arg,arg-type]
+            sinhala, formality, english, language, taught, listed, decoded, glossary, weights
+        )
 
     def write(self, folder: Path) -> Model:
         """Write all of a model but its table of readings, which needs the rest."""
@@ -76,7 +76,8 @@ class Knowledge:
         in_chat = {
             p: (4 * self.taught[p] + self.listed[p] / 8 + self.decoded[p]) ** 0.5 for p in spellings
         }
-        formal = learn_typing(self.listed, learn_typing(self.listed))
+        by_rule = Counter((romanize(w, _CAREFUL), w) for w in islice(self.sinhala, 20_000))
+        formal = learn_typing(self.listed + by_rule, learn_typing(self.listed))
         chat = learn_typing(in_chat, learn_typing(self.taught + self.listed, formal))
         save_arrays(build_channel(chat, formal, lexicon), folder)
 
@@ -89,7 +90,6 @@ class Knowledge:
         costs = to_costs(np.array([*self.english.values()]))[:, None].tolist()
         RecordTrie("B", zip(self.english, costs, strict=True)).save(str(folder / files.ENGLISH))
         write_glossary(self.glossary.items(), folder / files.GLOSSARY)
-        write_glossary(self.dictionary.items(), folder / files.DICTIONARY)
         (folder / files.WEIGHTS).write_text(json.dumps(self.weights, indent=1) + "\n")
         with lzma.open(folder / _PAIRS, "wt", encoding="utf-8") as file:
             for pair in sorted(pairs):

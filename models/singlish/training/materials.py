@@ -23,6 +23,10 @@ class Materials:
     """Lines of well-spelt Sinhala, such as news."""
     dialogue: Sequence[str] = ()
     """Lines of well-spelt spoken Sinhala, which may have English words."""
+    everyday: Sequence[str] = ()
+    """A little text on daily life, of which comments say little. It counts for much."""
+    written: Sequence[str] = ()
+    """The same for dialogue in written Sinhala, of which news has little."""
     english: Sequence[str] = ()
     comments: Sequence[str] = ()
     """Unlabelled Singlish."""
@@ -31,7 +35,7 @@ class Materials:
     """Single words: as typed, and in Sinhala script."""
     glossary: Sequence[tuple[str, str]] = ()
     """English words and phrases, and what they must become."""
-    dictionary: Sequence[tuple[str, str]] = ()
-    """English words, and anything that they may mean."""
+    words: Sequence[str] = ()
+    """Sinhala words, such as a dictionary's, that no text need have."""
     tuning: Sequence[tuple[str, str]] = ()
     """Sentences that are no part of the rest: as typed, and with only their English kept."""

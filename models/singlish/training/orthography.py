@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
 
 from nivaradi.models.singlish.script import HAL, JOINER, is_sinhala, syllables
-
-Text = Sequence[Sequence[str]]
+from nivaradi.models.singlish.training.corpus import Text
 
 # Letters that sound alike, or that phone keyboards make hard to reach.
 _PLAIN = str.maketrans("ණළෂශඳඟඹඬඛඝඡඨඪථධඵභඥූීේෝඌඊඒඕ", "නලසසදගබඩකගචටඩතදපබඤුිෙොඋඉඑඔ", JOINER)
@@ -22,18 +21,6 @@ _SLIPS = [
     ("ෙි", "ේ"), ("රැ", "රු"), ("මි", "ම්"), ("වි", "ව්"), ("ටි", "ට්"), ("ව්", "වු"), ("වු", "ව්"),
     ("න්", "ං"), ("ැ", "ෑ"), ("ෑ", "ැ"), ("ෙ", "ැ"),
 ]  # fmt: skip
-# Stems and endings with one right spelling, which the rarer forms of a word cannot show by count.
-_RULES = [(re.compile(pattern), right) for pattern, right in [
-    ("^(නො)?(?:උ|වු)[නණ](?=ා|ේ|ොත්|ත්|ෙත්)", r"\1වුණ"), ("(?<=..)ුන(?=(ා|ේ|ොත්|ත්|ාට|ාම|ාද)$)", "ුණ"),
-    ("^කි[යව]ුව", "කිව්ව"), ("^උදවු", "උදව්"), ("මවු(?=[පබර])", "මව්"), ("^කව්(?=[රද])", "කවු"),
-    ("^යාලු", "යාළු"), ("^පුලුව", "පුළුව"), ("^හොද(?![ි්])", "හොඳ"), ("^උබ(?!්)", "උඹ"), ("^[ලළ]ග(?=[ටමදි])", "ළඟ"),
-    ("^ලම(?=[යා])", "ළම"), ("^එලව", "එළව"), ("^එලි(?=[යද])", "එළි"), ("^පො[ලළ]ො?ව", "පොළොව"), ("^කොන්ඩ", "කොණ්ඩ"),
-    ("^හෙලු", "හෙළු"), ("^අදාල", "අදාළ"), ("^බේද", "භේද"), ("^ඇතුල", "ඇතුළ"), ("^ඔලු", "ඔළු"), ("^මොලේ", "මොළේ"),
-    ("^මගුල", "මඟුල"), ("^කාලකන්නි", "කාලකණ්ණි"), ("^සමග", "සමඟ"), ("^නොමග$", "නොමඟ"), ("^ගෑණ(?=[ිු])", "ගෑන"),
-    ("^මු(?=ගේ|ගෙ|ට(?!්))", "මූ"), ("^මූන", "මූණ"), ("^ස්තුති", "ස්තූති"), ("^සු[වභ]ාමි", "ස්වාමි"), ("^සුභ", "සුබ"),
-    ("^රන්ජන්", "රංජන්"), ("(?<=..)ගෙ$", "ගේ"), ("(?<=න්න)ේ(?=ත්$)", "ෙ"), ("ද්දි$", "ද්දී"), ("(?<=..[කෙේ])දි$", "දී"),
-    ("(?<=[යනරමඹ][ාි])ලගේ$|(?<=උඹ)ලගේ$", "ලාගේ"), ("(?<=..[වයපතදක])ං$", "න්"),
-]]  # fmt: skip
 # These join the word before them, so a word that ends in one is not two words run together.
 _BOUND = re.compile("ග(?:න්|ත්|නි|ෙන|ැනී|ද්දි|ොල්ල)|කම|තුම|වර|කොට|කාර|ලා|කරු|යන්|වන්ත|වත්|ගේ|යි")
 _IF = re.compile("(?!එහෙනම්|නැත්නම්|නැතිනම්)(..+)(?<!න්)(?:නම්|නං)")
@@ -78,6 +65,8 @@ def standard_spellings(informal: Text, edited: Text, approved: Text) -> dict[str
             folds |= _fold(spellings, usage)
     folds |= _near_misses(words, usage)
     listed = labels("spellings.tsv")
+    # Stems and endings with one right spelling, which a word's rarer forms cannot show by count.
+    rules = [(re.compile(pattern), right) for pattern, right in _rows("stems.tsv")]
     settled = set(listed.values())
     folds |= {word: word for word in settled} | listed
 
@@ -85,12 +74,14 @@ def standard_spellings(informal: Text, edited: Text, approved: Text) -> dict[str
         once = folds.get(word, word)
         word = folds.get(once, once)
         if word not in settled and usage.approved[word] < 3:
-            for pattern, right in _RULES:
+            for pattern, right in rules:
                 word = pattern.sub(right, word)
         return word
 
     spelt = {word: fold(word) for word in words}
-    parts = _run_together(([spelt.get(w, w) for w in line] for line in informal), spelt, usage)
+    parts = _run_together(
+        ([spelt.get(w, w) for w in line] for line in (*informal, *edited)), spelt, usage
+    )
     standard = {word: parts.get(right, right).split() for word, right in spelt.items()}
     return {word: right for word, right in standard.items() if right != [word]}
 
@@ -155,7 +146,7 @@ def _run_together(
     keeps apart so that any noun can take them."""
     joined: Counter[str] = Counter()
     for word, standard in spelt.items():
-        joined[standard] += usage.informal[word]
+        joined[standard] += usage.informal[word] + usage.edited[word]
     apart = Counter(pair for line in text for pair in pairwise(line) if pair[0] + pair[1] in joined)
     parts = {}
     for (left, right), count in reversed(apart.most_common()):
@@ -179,6 +170,9 @@ def labels(name: str) -> dict[str, str]:
 
     Each row has the standard Sinhala, then the words that stand for it.
     """
+    return {word: standard for standard, others in _rows(name) for word in others.split()}
+
+
+def _rows(name: str) -> list[list[str]]:
     lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
-    rows = (line.split("\t") for line in lines)
-    return {word: standard for standard, others in rows for word in others.split()}
+    return [line.split("\t") for line in lines]

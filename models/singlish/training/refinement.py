@@ -7,9 +7,8 @@ from pathlib import Path
 
 from nivaradi.models.ngram.backoff import mix
 from nivaradi.models.singlish.reader import Slang
-from nivaradi.models.singlish.training.corpus import tokens
+from nivaradi.models.singlish.training.corpus import Text, tokens
 from nivaradi.models.singlish.training.counts import (
-    Text,
     blend,
     count_words,
     language_model,
@@ -21,7 +20,7 @@ from nivaradi.models.singlish.training.self_training import decode
 from nivaradi.models.singlish.training.table import TableReader
 from nivaradi.models.singlish.training.tuning import tune_weights
 
-_DECODED_WEIGHT = 0.2
+_DECODED_WEIGHT = 0.15
 _DECODED_NGRAMS = 250_000
 _ENOUGH = 8
 """A Latin word that is kept this often gets counts of its own."""

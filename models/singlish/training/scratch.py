@@ -1,19 +1,17 @@
 """Builds a model's knowledge from nothing but text and pairs."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from itertools import islice
 from math import log10
 from pathlib import Path
 
 from nivaradi.models.ngram.backoff import mix
-from nivaradi.models.singlish.english import GRAMMAR
-from nivaradi.models.singlish.glossary import Entry, Glossary, read_glossary
+from nivaradi.models.singlish.glossary import Glossary, read_glossary
 from nivaradi.models.singlish.reader import Slang, key_of
-from nivaradi.models.singlish.training.corpus import tokens
+from nivaradi.models.singlish.training.corpus import Text, tokens
 from nivaradi.models.singlish.training.counts import (
-    Text,
     blend,
     count_words,
     language_model,
@@ -26,6 +24,26 @@ from nivaradi.models.singlish.training.materials import Materials
 from nivaradi.models.singlish.training.orthography import labels, respell, standard_spellings
 
 _HERE = Path(__file__).parent
+_ON_LOANS = ("ලා", "ලාට", "ලාගේ", "ලට", "ලගේ", "ට", "ටත්", "ගේ", "ගෙන්")
+# For each kind of text: the most n-grams to keep, and its weight in the mixture.
+_LANGUAGE_MODELS = {
+    "chat": (500_000, 0.26),
+    "informal": (1_200_000, 0.24),
+    "edited": (1_200_000, 0.2),
+    "approved": (100_000, 0.15),
+    "everyday": (100_000, 0.07),
+    "written": (100_000, 0.06),
+    "dialogue": (40_000, 0.03),
+    "english": (60_000, 0.04),
+}
+# The weight of each kind of text among all words, and among those of formal text.
+_WORD_WEIGHTS = {
+    ("chat", "informal"): (0.57, 0.14),
+    ("edited",): (0.32, 0.68),
+    ("approved", "everyday", "dialogue"): (0.06, 0.01),
+    ("written",): (0.04, 0.15),
+    ("listed",): (0.01, 0.02),
+}
 _LABEL_WEIGHT = 4
 _SINHALA_WORDS = 80_000
 _ENGLISH_WORDS = 3_000
@@ -34,28 +52,32 @@ _ENGLISH_WORDS = 3_000
 
 def learn(materials: Materials, slang: Slang, progress: Callable[[str], None]) -> Knowledge:
     progress("Reading the text")
-    chat, informal, edited, dialogue, english = (
-        [*map(tokens, lines)]
-        for lines in (
-            materials.chat,
-            materials.informal,
-            materials.edited,
-            materials.dialogue,
-            materials.english,
-        )
-    )
-    approved = [tokens(text) for example in materials.examples for text in example[1:] if text]
-    listed = [tokens(word) for _, word in (*materials.spellings, *materials.dictionary)]
+    texts = {
+        name: [*map(tokens, getattr(materials, name))]
+        for name in _LANGUAGE_MODELS
+        if name != "approved"
+    }
+    texts["approved"] = [
+        tokens(text) for example in materials.examples for text in example[1:] if text
+    ]
+    texts["listed"] = [*map(tokens, [*materials.words, *(word for _, word in materials.spellings)])]
+    english = texts["english"]
+
+    def gathered(*names: str) -> Text:
+        return [line for name in names for line in texts[name]]
 
     progress("Folding misspellings into standard spelling")
-    standard = standard_spellings([*chat, *informal], [*edited, *dialogue], approved)
-    chat, informal, edited, dialogue, approved, listed = (
-        respell(text, standard) for text in (chat, informal, edited, dialogue, approved, listed)
+    glossary = read_glossary(_HERE / "glossary.tsv")
+    standard = standard_spellings(
+        gathered("chat", "informal"),
+        gathered("edited", "dialogue"),
+        gathered("approved", "everyday", "written"),
     )
-    sinhala, formality = _sinhala_words([*chat, *informal], edited, [*approved, *dialogue], listed)
+    standard |= {loan + ending: [loan, ending] for loan in glossary.loans for ending in _ON_LOANS}
+    texts = {name: respell(text, standard) for name, text in texts.items()}
+    sinhala, formality = _sinhala_words({names: gathered(*names) for names in _WORD_WEIGHTS})
 
     progress("Aligning the pairs")
-    glossary = read_glossary(_HERE / "glossary.tsv")
     taught = word_pairs(materials.examples, glossary)
     taught.update(dict.fromkeys(labels("readings.tsv").items(), _LABEL_WEIGHT))
     spellings = Counter(
@@ -70,16 +92,9 @@ def learn(materials: Materials, slang: Slang, progress: Callable[[str], None]) -
         *glossary.loans.values(),
     }
     parts = [
-        (language_model(text, vocabulary, glossary.loans, size), weight)
-        for text, size, weight in [
-            (chat, 500_000, 0.3),
-            (informal, 1_200_000, 0.27),
-            (edited, 1_000_000, 0.2),
-            (approved, 100_000, 0.14),
-            (dialogue, 40_000, 0.05),
-            (english, 60_000, 0.04),
-        ]
-        if any(text)
+        (language_model(texts[name], vocabulary, glossary.loans, size), weight)
+        for name, (size, weight) in _LANGUAGE_MODELS.items()
+        if any(texts[name])
     ]
     return Knowledge(
         sinhala,
@@ -90,20 +105,22 @@ def learn(materials: Materials, slang: Slang, progress: Callable[[str], None]) -
         spellings,
         Counter(),
         glossary,
-        _dictionary(materials.dictionary, english, sinhala, glossary),
         json.loads((_HERE / "weights.json").read_bytes()),
     )
 
 
 def _sinhala_words(
-    informal: Text, edited: Text, approved: Text, listed: Text
+    texts: Mapping[tuple[str, ...], Text],
 ) -> tuple[dict[str, float], dict[str, float]]:
-    counts = [sinhala_only(count_words(text)) for text in (informal, edited, approved)]
-    counts.append(sinhala_only(dict.fromkeys(count_words(listed), 1)))
-    overall = blend(*zip(counts, (0.6, 0.33, 0.06, 0.01), strict=True))
-    formal = blend(*zip(counts, (0.12, 0.85, 0.01, 0.02), strict=True))
+    """The probability of each word, and its formality."""
+    informal, *others, listed = (sinhala_only(count_words(text)) for text in texts.values())
+    others.append(dict.fromkeys(listed, 1))
+    overall, formal = (
+        blend(*zip([informal, *others], weights, strict=True))
+        for weights in zip(*_WORD_WEIGHTS.values(), strict=True)
+    )
     # A word that only one commenter ever wrote is more often a slip than a word.
-    words = [w for w in overall if counts[0].get(w, 0) > 1 or any(w in c for c in counts[1:])]
+    words = [w for w in overall if informal.get(w, 0) > 1 or any(w in other for other in others)]
     return {w: overall[w] for w in words}, {w: log10(formal[w] / overall[w]) for w in words}
 
 
@@ -126,22 +143,3 @@ def _latin_words(
         )
     }
     return blend((words, 0.6), (kept, 0.25), (in_glossary, 0.15))
-
-
-def _dictionary(
-    rows: Iterable[tuple[str, str]], english: Text, sinhala: Mapping[str, float], glossary: Glossary
-) -> Glossary:
-    """For each common English word outside the glossary, the meaning that people write most."""
-    counts = count_words(english)
-    meanings = defaultdict(list)
-    for word, meaning in rows:
-        is_wanted = len(word) > 3 and word not in glossary and word not in GRAMMAR
-        if is_wanted and counts[word] > max(5, counts[word.title()]):
-            meanings[word].append(meaning.removesuffix(" කරනවා").removesuffix(" වෙනවා"))
-    dictionary = Glossary()
-    for word, choices in meanings.items():
-        # The commonest words of all are in many entries, and are seldom what is meant.
-        likely = [choice for choice in choices if 2e-6 < sinhala.get(choice, 0) < 1e-3]
-        if best := max(likely, key=sinhala.__getitem__, default=None):
-            dictionary[word] = Entry((best,), (best,) if f"{best}ක්" in sinhala else ())
-    return dictionary

@@ -5,7 +5,7 @@ from collections import Counter
 from nivaradi.models.decoder import Decoder
 from nivaradi.models.singlish.lattice import Lattices, is_typed
 from nivaradi.models.singlish.reader import Reader, key_of
-from nivaradi.models.singlish.training.counts import Text
+from nivaradi.models.singlish.training.corpus import Text
 from nivaradi.models.singlish.training.knowledge import Pairs
 
 _BATCH = 2000

@@ -13,7 +13,7 @@ from nivaradi.models.singlish.model import NEIGHBOURS, READINGS, Model
 from nivaradi.models.singlish.reader import TABLE_SCALE, TABLE_ZERO, Reader, Reading, Slang
 from nivaradi.models.singlish.script import is_sinhala
 from nivaradi.models.singlish.search import Beam, Candidate
-from nivaradi.models.singlish.training.knowledge import Knowledge, Pairs
+from nivaradi.models.singlish.training.knowledge import RULING, Knowledge, Pairs
 
 _BATCH = 500
 _FREQUENT = 5
@@ -55,6 +55,7 @@ class TableReader(Reader):
         self.look_up = self._look_up  # type: ignore[assignment]
         self._knowledge = knowledge
         self._taught = _Memory(knowledge.taught).typed
+        self._decoded = _Memory(knowledge.decoded).typed
         weighted = Counter({pair: _TAUGHT_WEIGHT * n for pair, n in knowledge.taught.items()})
         self._chat, self._listed = _Memory(weighted, knowledge.decoded), _Memory(knowledge.listed)
 
@@ -82,7 +83,8 @@ class TableReader(Reader):
 
     def _enter(self, key: str, readings: Iterable[Reading]) -> None:
         if judged := [self._judged(key, reading) for reading in readings]:
-            self.table[key] = self.best([*self.look_up(key), *judged])
+            known, taught = [*self.look_up(key), *judged], self._taught.get(key, Counter())
+            self.table[key] = self.best([r for r in known if taught[r.text] >= RULING] or known)
 
     def _typos(self, key: str, typed: Counter[str]) -> Iterator[Reading]:
         for meant, slip in typos.neighbours(key, self.model.neighbours):
@@ -92,7 +94,11 @@ class TableReader(Reader):
     def _remembered(self, key: str, whole: Sequence[Reading]) -> Iterator[Reading]:
         readings = {reading.text: reading for reading in whole}
         for text in (*self._chat.typed.get(key, ()), *self._listed.typed.get(key, ())):
-            if text not in readings and all(w in self._knowledge.sinhala for w in text.split()):
+            if (
+                text not in readings
+                and text not in self._loans
+                and all(w in self._knowledge.sinhala for w in text.split())
+            ):
                 parts = map(self._unspelt, text.split())
                 readings[text] = self.adjust(
                     reduce(self.combine, parts), ("spelling", _UNSPELLABLE)
@@ -115,7 +121,12 @@ class TableReader(Reader):
             return reading
         count = taught[reading.text if is_sinhala(reading.text[-1]) else key]
         share = log10((count + 0.5) / (taught.total() + 0.5))
-        return self.adjust(reading, ("seldom taught" if count else "never taught", share))
+        # Decoding favours the commoner reading even more than it should, and learns from that.
+        decoded = self._decoded.get(key, taught)
+        expected = taught.total() * decoded[reading.text] / decoded.total()
+        surplus = log10((count + 2) / (expected + 2)) if key in self._decoded else 0
+        name = "seldom taught" if count else "never taught"
+        return self.adjust(reading, (name, share), ("taught more than decoded", surplus))
 
     def write(self, folder: Path) -> None:
         rows = [

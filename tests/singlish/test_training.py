@@ -1,0 +1,107 @@
+"""`nivaradi train singlish` and `nivaradi evaluate translation`, on a model of a few sentences."""
+
+import json
+
+import pytest
+
+from nivaradi.models.folder import BUNDLED, read_manifest
+from nivaradi.models.singlish.training.knowledge import Knowledge
+from tests.support import run_cli
+
+TEXT = ["මම ගෙදර යනවා", "අපි බත් කනවා", "මම වතුර බොනවා", "අපි හෙට පාසල් යනවා", "පොත් එක හොඳයි"] * 3
+PAIRS = [("romanized", "translated"), ("mama gedara yanawa", "මම ගෙදර යනවා")]
+
+
+def table(path, rows):
+    path.write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+    return path
+
+
+def translate(model, *texts):
+    return run_cli("translate", "--model", model, *texts).stdout.splitlines()
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("singlish")
+    text = table(folder / "text.txt", [[line] for line in TEXT])
+    comments = table(folder / "comments.txt", [["api bath kanawa"], ["mama wathura bonawa"]] * 3)
+    pairs = table(folder / "pairs.tsv", PAIRS)
+    options = ["--text", text, "--comments", comments, "--pairs", pairs, "--out", folder / "model"]
+    tuning = table(folder / "tune.tsv", [("romanized", "transliterated"), ("api kanawa", "අපි කනවා")])
+    run_cli("train", "singlish", "--from-scratch", "--tune", tuning, *options)
+    return folder / "model"
+
+
+def test_a_new_model_reads_words_that_no_pair_showed_it(small):
+    assert translate(small, "api heta wathura bonawa") == ["අපි හෙට වතුර බොනවා"]
+    assert [source.name for source in read_manifest(small).sources] == [
+        "pairs.tsv",
+        "text.txt",
+        "comments.txt",
+    ]
+
+
+def test_adapting_learns_pairs_text_and_glossary_and_forgets_nothing(small, tmp_path):
+    pairs = table(tmp_path / "pairs.tsv", [PAIRS[0], ("gdr", "ගෙදරට"), ("song", "ගීතය")])
+    text = table(tmp_path / "text.txt", [["මම කිරිබත් කනවා"]] * 3)
+    glossary = table(tmp_path / "glossary.tsv", [("english", "sinhala"), ("Sprint", "වටය")])
+    options = ["--pairs", pairs, "--text", text, "--glossary", glossary, "--out", tmp_path / "out"]
+    done = run_cli("train", "singlish", "--base", small, *options)
+
+    typed = [
+        "mama gdr yanawa",
+        "api kiribath kanawa",
+        "sprint eka hodai",
+        "song eka hodai",
+        "api bath kanawa",
+    ]
+    assert translate(tmp_path / "out", *typed) == [
+        "මම ගෙදරට යනවා",
+        "අපි කිරිබත් කනවා",
+        "වටය හොඳයි",
+        "ගීතය හොඳයි",
+        "අපි බත් කනවා",
+    ]
+    scores = dict(line.split(maxsplit=1) for line in done.stdout.splitlines())
+    assert float(scores["wer_after"]) < float(scores["wer_before"])
+    assert "Working out the readings" in done.stderr
+
+
+def test_the_shipped_model_holds_all_that_adapting_needs():
+    knowledge = Knowledge.recover(BUNDLED / "singlish")
+    assert knowledge.taught["mn", "මන්"] > 0
+    assert knowledge.sinhala["මම"] > knowledge.sinhala["මාමා"]
+    assert {"මම", "video"} < set(knowledge.language.words)
+
+
+def test_the_shipped_model_is_under_30_mb():
+    assert sum(path.stat().st_size for path in (BUNDLED / "singlish").iterdir()) < 30e6
+
+
+@pytest.mark.parametrize(
+    ("row", "fault"),
+    [
+        (("mama",), "line 3: translated is empty"),
+        (("මම", "mama"), "line 3: romanized has no Latin letters"),
+        (("mama", "gedara"), "line 3: translated has no Sinhala script"),
+        (("mama", "මම", "spare"), "line 3"),
+    ],
+)
+def test_a_malformed_row_is_refused_by_its_line(tmp_path, row, fault):
+    pairs = table(tmp_path / "pairs.tsv", [*PAIRS, row])
+    done = run_cli("train", "singlish", "--pairs", pairs, "--out", tmp_path / "out", check=False)
+    assert done.returncode
+    assert fault in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_evaluation_picks_the_column_that_fits(tmp_path):
+    rows = [
+        ("romanized", "translated", "transliterated"),
+        ("service eka godak hodai neda", "සේවාව ගොඩක් හොඳයි නේද", "service එක ගොඩක් නරකයි නේද"),
+    ]
+    command = ["evaluate", "translation", table(tmp_path / "dev.tsv", rows), "--json"]
+    translated = json.loads(run_cli(*command).stdout)
+    assert (translated["wer"], round(translated["bleu"])) == (0, 100)
+    assert json.loads(run_cli(*command, "--keep-english").stdout)["wer"] == pytest.approx(20)
