@@ -1,5 +1,6 @@
 """Lays the readings of a text's words out as a lattice, with what case and style say of them."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from operator import add
@@ -17,6 +18,8 @@ from nivaradi.models.singlish.symbols import ASIDE, LATIN, MARKS, STOP
 
 _MAX_LETTERS = 40
 """Anything longer is no word, and is left as typed."""
+_CODE = re.compile(r"[A-Za-z]{1,2}\d+[A-Za-z]?|\d+[A-Z]{1,2}")
+"""`A4`, `s10` and `4K` name things."""
 _MEMO_SIZE = 60_000
 _PRIORS = [style.prior for style in STYLES]
 _BIASES = [style.bias for style in STYLES]
@@ -49,7 +52,9 @@ class Lattices:
         texts = [_telling_case(text) for text in texts]
         joins = [_joins(text) for text in texts]
         missing = set(chain(*texts, *map(dict.values, joins))).difference(memo)
-        keys = {word: key_of(word) for word in missing if is_typed(word)}
+        keys = {
+            word: key_of(word) for word in missing if is_typed(word) and not _CODE.fullmatch(word)
+        }
         readings = self.reader.read(set(keys.values()) - {""})
         for word in missing:
             found = readings.get(keys.get(word, ""))

@@ -2,8 +2,9 @@
 
     python -m ops.benchmarks.singlish quality|speed DATA --peers PYTHON
 
-PYTHON is an interpreter that has siconv and, for `speed`, torch and transformers. Every system uses
-all cores. The comments that are timed are distinct, and the recipe keeps them out of training.
+PYTHON is an interpreter that has siconv and, for `speed`, torch and transformers. Each system uses
+all cores, and siconv is also timed as it comes, on one. The comments that are timed are
+distinct, and the recipe keeps them out of training.
 """
 
 import argparse
@@ -33,7 +34,7 @@ SETS = [
     ("pairs/dakshina-test.tsv.xz", 1, False),
 ]
 # The peers are slow enough that a sample gives their rate.
-SAMPLES = {"siconv": 600, "bert": 320}
+SAMPLES = {"siconv-one-core": 400, "siconv": 400, "bert": 192}
 
 
 def translate(lines: list[str], *options: str) -> tuple[float, list[str]]:

@@ -6,6 +6,7 @@ It prints JSON: the seconds taken once loaded, and the outputs if the peer has a
 import json
 import sys
 from collections.abc import Sequence
+from functools import partial
 from multiprocessing import Pool
 from time import perf_counter
 
@@ -13,10 +14,10 @@ BERT = "google-bert/bert-base-multilingual-cased"
 BATCH = 16
 
 
-def siconv(comments: Sequence[str]) -> tuple[float, list[str]]:
+def siconv(comments: Sequence[str], processes: int | None = None) -> tuple[float, list[str]]:
     from siconv import singlish_to_sinhala
 
-    with Pool() as pool:
+    with Pool(processes) as pool:
         started = perf_counter()
         outputs = pool.map(singlish_to_sinhala, comments)
         return perf_counter() - started, outputs
@@ -39,5 +40,7 @@ def bert(comments: Sequence[str]) -> tuple[float, list[str]]:
 
 
 if __name__ == "__main__":
-    peer = {"siconv": siconv, "bert": bert}[sys.argv[1]]
+    peer = {"siconv": siconv, "siconv-one-core": partial(siconv, processes=1), "bert": bert}[
+        sys.argv[1]
+    ]
     print(json.dumps(peer(json.load(sys.stdin))))

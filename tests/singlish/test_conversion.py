@@ -44,6 +44,7 @@ CASES = {
     "a set phrase": ("good luck malli", "සුබ පැතුම් මල්ලි"),
     "a unit before its number": ("thawa 3 days thiyenawa", "තව දවස් 3 තියෙනවා"),
     "brands and acronyms": ("Dialog eken SMS ekak awa", "Dialog එකෙන් SMS එකක් ආවා"),
+    "letters with digits": ("mata A4 kola saha 4K ekak one", "මට A4 කොළ සහ 4K එකක් ඕනේ"),
     "a long English clause": (
         "mama kiwwa that we should not have gone there kiyala",
         "මම කිව්වා that we should not have gone there කියලා",
