@@ -15,7 +15,8 @@ _OPENING, _CLOSING = "\x02", "\x03"
 def starts_of(lengths: Sequence[int] | Indexes) -> Indexes:
     """Where each of several runs begins when they are laid end to end."""
     sizes = np.asarray(lengths, np.intp)
-    return sizes.cumsum() - sizes
+    starts: Indexes = sizes.cumsum() - sizes
+    return starts
 
 
 def ngram_buckets(words: Sequence[str], longest: int, bits: int) -> tuple[Indexes, Indexes]:

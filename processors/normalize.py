@@ -55,7 +55,7 @@ class Normalize:
                 rewrite = self._normalizer.singlish(word)
             else:
                 rewrite = self._normalizer.english(word, previous, following)
-            if not rewrite or _names_something(token, rewrite, token is first):
+            if not rewrite or _names_something(token, rewrite, token is first, previous):
                 continue
             if _is_part_of_more(draft.text, token) or word in map(str.lower, draft.options.words):
                 continue
@@ -72,14 +72,17 @@ def _is_ours_to_spell(language: Language, options: Options) -> bool:
     return language is Language.ENGLISH and not keeps_english
 
 
-def _names_something(token: Token, rewrite: Rewrite, is_first: bool) -> bool:
+def _names_something(token: Token, rewrite: Rewrite, is_first: bool, previous: str) -> bool:
     """Capitals mark a name or an acronym, except on a sentence's first word or in a shout."""
     text = token.text
     if text.islower():
         return False
     if text.isupper() and len(text) > 1:
         return rewrite.kind != STRETCH or len(text) < 5
-    return not text[1:].islower() and len(text) > 1 if is_first else not rewrite.text[0].isupper()
+    if is_first:
+        return text != text.capitalize()
+    # `Im` has its capital wherever it stands, but after a title it is a surname.
+    return previous == "." or not rewrite.text[0].isupper()
 
 
 def _is_part_of_more(text: str, token: Token) -> bool:

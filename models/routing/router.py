@@ -13,7 +13,7 @@ LANGUAGES = ("english", "singlish", "other")
 
 # English leads by more than its share of chat: turning it into Sinhala is the worst mistake.
 _PRIORS = {
-    None: np.array([0.76, 0.17, 0.07]),
+    None: np.array([0.78, 0.18, 0.04]),
     "english": np.array([0.92, 0.06, 0.02]),
     "singlish": np.array([0.02, 0.97, 0.01]),
 }
@@ -109,7 +109,8 @@ class Router:
         likelihoods = np.column_stack([stored, loan, grammar, quoted])
         capitalised = np.array([word[0].isupper() for word in words])[:, None]
         mixed = np.where(capitalised, likelihoods @ self._capitalised, likelihoods @ self._plain)
-        return np.log(mixed)
+        scores: Floats = np.log(mixed)
+        return scores
 
 
 def _mixtures(origins: int, styles: list[_Style]) -> Floats:

@@ -49,7 +49,7 @@ def test_rewrites(pipeline, typed, usual):
         "Take vitamin c and make a u turn, or a U-turn.",
         "Solve for x and y when r is small.",
         "The cant of the roof is his wont.",
-        "Ask Mr. Teh about Angkor Wat and the THX logo.",
+        "Ask Mr. Teh and Dr. Im about Angkor Wat and the THX logo.",
         "Henry VIII had AAA batteries, see part iii.",
         "Set msg_id, call wat(x), and read r/srilanka.",
         "Ask @teh_nuwan about `recieved` in teh.pdf",

@@ -32,6 +32,7 @@ def sentences(route, text, expected=None):
         ("MAMA GEDARA YANAWA", "singlish"),
         ("𝐦𝐚𝐦𝐚 𝐞𝐧𝐚𝐰𝐚", "singlish"),
         ("mn hta ennm", "singlish"),
+        ("na", "singlish"),
         ("meeting eka cancel", "singlish"),
         ("the final project report eka submit kala", "singlish"),
         ("<@&42> heta enna <#77>", "singlish"),
