@@ -63,7 +63,7 @@ def write(model: BackoffModel, classes: Mapping[str, str], folder: Path) -> None
         arrivals[dead_end] = suffix[arrivals[dead_end]]
     probability = np.concatenate([level.probability for level in model.levels])
     backoff = np.concatenate([[1], *(level.backoff for level in model.levels)])
-    arrays = (
+    arrays: tuple[np.ndarray, ...] = (
         np.concatenate(labels)[order].astype(np.uint8),
         starts.astype(np.int32),
         np.log10(probability[order]).astype(np.float32),

@@ -32,9 +32,12 @@ class State:
 def operations(source: Words, target: Words) -> list[str]:
     """The units of an operation sequence model. In monotone order there are no gaps or jumps."""
     units: list[str] = []
-    for kind, start, end, target_start, target_end in Levenshtein.opcodes(source, target):
-        old, new = source[start:end], target[target_start:target_end]
-        units += old if kind == "equal" else [f"{'+'.join(old)}→{'+'.join(new)}"]
+    for block in Levenshtein.opcodes(source, target):
+        old, new = (
+            source[block.src_start : block.src_end],
+            target[block.dest_start : block.dest_end],
+        )
+        units += old if block.tag == "equal" else [f"{'+'.join(old)}→{'+'.join(new)}"]
     return units
 
 

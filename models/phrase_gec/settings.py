@@ -26,10 +26,13 @@ class Settings:
     iterations: int = 1
     spelling: SpellingOrder = SpellingOrder.BEFORE
     sentences: int = 200_000
-    """Of each side, for BPE, embeddings and classes. The 5-gram models read all of the text."""
+    """Of each side, for BPE and embeddings. The 5-gram models read all of the text."""
+    class_sentences: int = 100_000
     synthetic: int = 50_000
     """Sentences translated for each refined table."""
     phrases: int = 20_000
     """Of each length, with an embedding."""
     dimension: int = 100
     seed: int = 0
+    subwords: float = 0.0
+    """The share of two phrases' similarity that comes from their spelling. The paper has none."""

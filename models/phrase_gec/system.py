@@ -26,6 +26,7 @@ _TABLE_LIMIT = 20
 _SHORTLIST = 3
 _SHORTLIST_MARGIN = 2.0
 _LOOKAHEAD = 2
+_CANDIDATES = 8
 
 
 class _Change(NamedTuple):
@@ -54,9 +55,11 @@ class System:
     def translate(self, pieces: Words) -> list[str]:
         return _written(self._decoder.best(self._lattice(pieces)))
 
-    def candidates(self, pieces: Words, count: int) -> Iterator[tuple[list[float], list[str]]]:
+    def candidates(self, pieces: Words) -> Iterator[tuple[list[float], list[str]]]:
         """The best translations, each after its language model score and its `FEATURES`."""
-        for _, path in replace(self._decoder, beam=count, margin=8).n_best(self._lattice(pieces)):
+        for _, path in replace(self._decoder, beam=_CANDIDATES, margin=8).n_best(
+            self._lattice(pieces)
+        ):
             fluency, *of_context = self._models.scores([arc.words[0] for arc in path])
             changes = (arc.features for arc in path if arc.features)
             of_table = map(sum, zip([0.0] * len(table.FEATURES), *changes, strict=True))

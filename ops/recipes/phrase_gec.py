@@ -7,12 +7,13 @@ Stages, outputs and scores stay in WORK, so a run that is stopped goes on where 
 """
 
 import json
+import random
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import astuple, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -34,7 +35,10 @@ from nivaradi.plugins.correct.evaluation import Benchmark, read_benchmark
 from nivaradi.plugins.phrase_gec.commands import read_dev
 
 MAIN = "weakest"
-LANGUAGES = ("fi", "ru", "de", "zh")
+RIVALS = 6
+SUBWORD_SHARE = 0.3
+LANGUAGES = ("fi", "de", "ru")
+LANGUAGE_SAMPLE = 20_000
 # Each test set is scored with weights from its own dev set, as in the paper.
 DEV_SETS = {"conll14": "conll13", "jfleg-test": "jfleg-dev"}
 
@@ -43,6 +47,7 @@ class Experiment(StrEnum):
     FORWARD = "forward"
     BACKWARD = "backward"
     SPELLING = "spelling"
+    SUBWORDS = "subwords"
     SOURCES = "sources"
 
 
@@ -59,14 +64,20 @@ def report(step: str) -> None:
 
 
 class Study:
-    def __init__(self, data: Path, work: Path, settings: Settings) -> None:
+    def __init__(self, data: Path, work: Path, settings: Settings, faulty_phrases: int) -> None:
         self.data, self.settings = data, settings
-        sizes = (settings.sentences, settings.synthetic, settings.phrases, settings.dimension)
-        self.work = work / "-".join(map(str, (*sizes, settings.seed)))
-        clean = [line for path in sorted(data.glob("text/*.txt.xz")) for line in read_lines(path)]
-        everything = [output for outputs in self.segments.values() for output in outputs]
-        self.segmenter = learn_segmenter(self.stages("clean"), settings, clean, everything)
-        self.clean = Side("clean", clean, self.segmenter, self.stages("clean"), settings)
+        self.faulty_settings = replace(settings, phrases=faulty_phrases)
+        sizes = (value for value in astuple(settings) if isinstance(value, int))
+        self.work = work / "-".join(map(str, (*sizes, faulty_phrases)))
+        stages = self.stages("clean")
+        self.segmenter = learn_segmenter(stages, settings, self.clean_lines, self.all_outputs)
+        self.clean = Side("clean", self.clean_lines, self.segmenter, stages, settings)
+
+    def clean_lines(self) -> list[str]:
+        return [line for path in sorted(self.data.glob("text/*.xz")) for line in read_lines(path)]
+
+    def all_outputs(self) -> list[str]:
+        return [output for outputs in self.segments.values() for output in outputs]
 
     @cached_property
     def segments(self) -> dict[tuple[str, str], list[str]]:
@@ -85,35 +96,37 @@ class Study:
         return Stages(folder, report)
 
     def faulty(self, source: str) -> Side:
-        def fill(folder: Path) -> None:
-            (folder / "lines.json").write_text(json.dumps(list(self.outputs(source))))
+        lines = partial(self.outputs, source)
+        return Side("faulty", lines, self.segmenter, self.stages(source), self.faulty_settings)
 
-        stages = self.stages(source)
-        lines = json.loads((stages.run(f"{source} outputs", fill) / "lines.json").read_bytes())
-        return Side("faulty", lines, self.segmenter, stages, self.settings)
+    def outputs(self, source: str) -> list[str]:
+        """Those from one language or, for each sentence, `any` one or the `weakest`.
 
-    def outputs(self, source: str) -> Iterator[str]:
-        """Of one language, of `all`, or the `weakest` two for each sentence.
-
-        The file does not name the systems, so the weakest are the least fluent by the 5-gram model.
+        The file does not name the systems, so the weakest is the least fluent by the 5-gram model.
         """
         model = ngram.load(self.clean.word_model / WORD_MODEL)
         encode = Segmenter.load(self.segmenter).encode
+        chance = random.Random(self.settings.seed)
 
         def fluency(line: str) -> float:
             pieces = encode(split(line))
             return float(model.score(" ".join(pieces)) / (len(pieces) + 1))
 
-        for (language, _), outputs in self.segments.items():
-            if source == "weakest":
-                yield from sorted(outputs, key=fluency)[:2]
-            elif source in ("all", language):
-                yield from outputs
+        groups = self.segments.values()
+        if source == "weakest":
+            return [min(chance.sample(g, min(len(g), RIVALS)), key=fluency) for g in groups]
+        if source == "any":
+            return [chance.choice(group) for group in groups]
+        own = [line for key, group in self.segments.items() if key[0] == source for line in group]
+        return chance.sample(own, min(len(own), LANGUAGE_SAMPLE))
 
-    def algorithm(self, source: str, test: str, refinement: Refinement, rounds: int) -> Algorithm:
+    def algorithm(self, variant: str, test: str, refinement: Refinement, rounds: int) -> Algorithm:
+        """A variant is a source of outputs, with or without "+subwords"."""
+        source, _, subwords = variant.partition("+")
         dev = read_dev(*benchmark_files(self.data, DEV_SETS[test]))
         settings = replace(self.settings, refinement=refinement, iterations=rounds)
-        stages = self.stages(source, DEV_SETS[test])
+        settings = replace(settings, subwords=SUBWORD_SHARE if subwords else 0.0)
+        stages = self.stages(variant, DEV_SETS[test])
         return Algorithm(self.faulty(source), self.clean, dev, settings, stages)
 
     def score(
@@ -163,21 +176,32 @@ def main(
     experiments: Annotated[list[Experiment] | None, typer.Argument()] = None,
     iterations: int = 3,
     sentences: int = 400_000,
-    synthetic: int = 40_000,
+    class_sentences: int = 50_000,
+    synthetic: int = 12_000,
     phrases: int = 20_000,
+    faulty_phrases: int = 6000,
     dimension: int = 100,
     seed: int = 0,
 ) -> None:
-    sizes = {"sentences": sentences, "synthetic": synthetic, "phrases": phrases}
-    study = Study(data, work, Settings(**sizes, dimension=dimension, seed=seed))
+    settings = Settings(
+        sentences=sentences,
+        class_sentences=class_sentences,
+        synthetic=synthetic,
+        phrases=phrases,
+        dimension=dimension,
+        seed=seed,
+    )
+    study = Study(data, work, settings, faulty_phrases)
     for experiment in experiments or Experiment:
         if experiment is Experiment.SOURCES:
-            for source in (*LANGUAGES, "all"):
+            for source in (*LANGUAGES, "any"):
                 study.refine(source, "conll14", Refinement.FORWARD, 1)
             continue
         for test in DEV_SETS:
             if experiment is Experiment.SPELLING:
                 study.vary_spelling(test)
+            elif experiment is Experiment.SUBWORDS:
+                study.refine(f"{MAIN}+subwords", test, Refinement.FORWARD, 1)
             else:
                 study.refine(MAIN, test, Refinement(experiment), iterations)
     report(f"The results are in {study.work}")

@@ -66,13 +66,26 @@ def train_phrase_gec(
         SpellingOrder, typer.Option(help="When pyspellchecker runs, relative to the decoder.")
     ] = _DEFAULT.spelling,
     sentences: Annotated[
-        int, _size("Sentences of each corpus for BPE, embeddings and word classes.")
+        int, _size("Sentences of each corpus for BPE and embeddings.")
     ] = _DEFAULT.sentences,
+    class_sentences: Annotated[
+        int, _size("Clean sentences for the word classes and their model.")
+    ] = _DEFAULT.class_sentences,
     synthetic: Annotated[
         int, _size("Sentences to translate for a refinement.")
     ] = _DEFAULT.synthetic,
     phrases: Annotated[int, _size("Phrases of each length to embed.")] = _DEFAULT.phrases,
     dimension: Annotated[int, _size("The size of an embedding.", 2)] = _DEFAULT.dimension,
+    subwords: Annotated[
+        float,
+        typer.Option(
+            metavar="SHARE",
+            min=0,
+            max=1,
+            help="How much spelling counts in finding a phrase's neighbours. The paper has 0. "
+            "Try 0.3 on a small corpus.",
+        ),
+    ] = _DEFAULT.subwords,
     seed: SeedOption = _DEFAULT.seed,
     encoding: EncodingOption = "utf-8",
 ) -> None:
@@ -87,9 +100,8 @@ def train_phrase_gec(
         raise NivaradiError(
             f"Training needs {error.name}: pip install 'nivaradi[train]'."
         ) from error
-    settings = Settings(
-        refinement, iterations, spelling, sentences, synthetic, phrases, dimension, seed
-    )
+    sizes = (sentences, class_sentences, synthetic, phrases, dimension)
+    settings = Settings(refinement, iterations, spelling, *sizes, seed, subwords)
     sources = [Source(path.name) for path in (faulty, clean, dev) if path]
     train(corpora[0], corpora[1], dev_set, settings, out, sources, report_progress)
 

@@ -23,6 +23,7 @@ from nivaradi.models.phrase_gec.training.alignment import align
 from nivaradi.models.phrase_gec.training.embeddings import Embeddings, embed
 from nivaradi.models.phrase_gec.training.extraction import extract
 from nivaradi.models.phrase_gec.training.mapping import map_embeddings
+from nivaradi.models.phrase_gec.training.subwords import with_spelling
 from nivaradi.models.phrase_gec.training.tuning import DevSet
 from nivaradi.models.scores.m2 import read_m2
 from nivaradi.models.spelling.words import split
@@ -113,6 +114,16 @@ def test_a_phrase_gets_its_hundred_nearest_neighbours():
     )
     nearest = np.argsort(-target.vectors @ source.vectors[0])[:100]
     assert set(induction.induce(source, target).targets) == {names[at] for at in nearest}
+
+
+def test_subwords_bring_an_inflection_among_the_neighbours():
+    names = ["".join(letters) for letters in product("abcdefgh", repeat=3)]
+    source = Embeddings(["problem"], unit_vectors(1, 100, 0))
+    target = Embeddings(["problems", *names], unit_vectors(513, 100, 1))
+    target.vectors[0] *= -np.sign(target.vectors[0] @ source.vectors[0])
+    assert "problems" not in induction.induce(source, target).targets
+    spelt = (with_spelling(side, 0.3, seed=0) for side in (source, target))
+    assert "problems" in induction.induce(*spelt).targets
 
 
 def test_the_table_counts_edits_and_keeps_names_and_numbers():
@@ -208,3 +219,9 @@ def test_a_reversed_dev_set_rewards_putting_the_errors_back():
     dev = DevSet([sentence.source], [[split("He goes to the big shop")]], [sentence]).reversed()
     assert dev.sources == [split("He goes to the big shop")]
     assert dev.counts(0, sentence.source) == (2, 2, 2)
+
+
+def test_text_that_was_never_changed_gives_an_empty_table(tmp_path):
+    sentences = [right for _, right in PAIRS[:20]]
+    extract(sentences, sentences).save(tmp_path)
+    assert entries(PhraseTable.load(tmp_path)) == {}

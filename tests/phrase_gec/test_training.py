@@ -25,7 +25,7 @@ def test_learns_planted_errors_without_a_corrected_sentence(model, tmp_path):
 def test_goes_on_after_sigkill_and_makes_the_same_model(corpora, model, tmp_path):
     command = ["train", "phrase-gec", *corpora, "--out", tmp_path / "model"]
     with subprocess.Popen([*NIVARADI, *command], stderr=subprocess.PIPE, text=True) as killed:
-        next(line for line in killed.stderr if line.startswith("mapping"))
+        next(line for line in killed.stderr if "self-learning" in line)
         killed.kill()
     assert "faulty embeddings: resumed" in run_cli(*command).stderr
     assert read_manifest(tmp_path / "model") == read_manifest(model)

@@ -22,6 +22,7 @@ from nivaradi.models.phrase_gec.training.extraction import extract
 from nivaradi.models.phrase_gec.training.induction import induce
 from nivaradi.models.phrase_gec.training.mapping import map_embeddings
 from nivaradi.models.phrase_gec.training.sides import Side
+from nivaradi.models.phrase_gec.training.subwords import with_spelling
 from nivaradi.models.phrase_gec.training.tuning import DevSet, tune
 from nivaradi.models.stages import Stages
 
@@ -87,16 +88,21 @@ class Algorithm:
             shutil.copy(iteration.weights / model.WEIGHTS, folder)
 
     def _initial(self, source: Side, target: Side) -> Iteration:
-        stages = self.faulty.stages
-        dimension = min(self.faulty.dimension, self.clean.dimension)
-        embeddings = source.embeddings(dimension), target.embeddings(dimension)
+        stages, share = self.faulty.stages, self.settings.subwords
 
         def fill(folder: Path) -> None:
+            dimension = min(source.dimension, target.dimension)
+            embeddings = source.embeddings(dimension), target.embeddings(dimension)
+            stages.report("  self-learning")
             mapping = map_embeddings(*embeddings, self.settings.seed)
             stages.report(f"  self-learning paired {mapping.agreement:.0%} of the shared words")
-            induce(mapping.source, mapping.target).save(folder)
+            sides = [mapping.source, mapping.target]
+            if share:
+                sides = [with_spelling(side, share, self.settings.seed) for side in sides]
+            induce(*sides).save(folder)
 
-        table = stages.run(f"mapping and table 0, {source.name} to {target.name}", fill)
+        name = f"mapping and table 0, {source.name} to {target.name}"
+        table = stages.run(f"{name}, subwords {share}" if share else name, fill)
         return self._tuned(f"0 to {target.name}", 0, target, table, _DEFAULT_WEIGHTS["initial"])
 
     def _refined(self, number: int, teacher: Iteration, read: Side, target: Side) -> Iteration:

@@ -23,10 +23,10 @@ def train(
 ) -> None:
     """Write the iteration that does best on `dev` or, without one, the last."""
     with resumable(out, (FORMAT_VERSION, faulty, clean, dev, settings), report) as stages:
-        segmenter = learn_segmenter(stages, settings, clean, faulty)
+        segmenter = learn_segmenter(stages, settings, lambda: clean, lambda: faulty)
         algorithm = Algorithm(
-            Side("faulty", faulty, segmenter, stages, settings),
-            Side("clean", clean, segmenter, stages, settings),
+            Side("faulty", lambda: faulty, segmenter, stages, settings),
+            Side("clean", lambda: clean, segmenter, stages, settings),
             dev,
             settings,
             stages,

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -18,6 +18,9 @@ from nivaradi.models.phrase_gec.training.embeddings import Embeddings, embed, wo
 from nivaradi.models.spelling.words import split
 from nivaradi.models.stages import Stages
 
+Lines = Callable[[], Sequence[str]]
+"""Reads a corpus. Only a stage that is not yet finished calls it."""
+
 _MERGES = 50_000
 _LONGEST_SENTENCE = 150
 _ORDER, _MAX_NGRAMS = 5, 12_000_000
@@ -26,9 +29,7 @@ _FEWEST_DIMENSIONS = 16
 _TEXT = "pieces.txt"
 
 
-def learn_segmenter(
-    stages: Stages, settings: Settings, clean: Sequence[str], faulty: Sequence[str]
-) -> Path:
+def learn_segmenter(stages: Stages, settings: Settings, clean: Lines, faulty: Lines) -> Path:
     def fill(folder: Path) -> None:
         clean_words, faulty_words = (
             list(islice(_shuffled_words(lines, settings.seed), settings.sentences))
@@ -42,7 +43,7 @@ def learn_segmenter(
 @dataclass
 class Side:
     name: str
-    lines: Sequence[str]
+    lines: Lines
     segmenter: Path
     stages: Stages
     settings: Settings
@@ -54,14 +55,15 @@ class Side:
 
     def embeddings(self, dimension: int) -> Embeddings:
         def fill(folder: Path) -> None:
-            embed(self._sample(), self.settings.phrases, dimension, self.settings.seed).save(folder)
+            sample = list(self.sentences(self.settings.sentences))
+            embed(sample, self.settings.phrases, dimension, self.settings.seed).save(folder)
 
         return Embeddings.load(self.stages.run(f"{self.name} embeddings", fill))
 
     @cached_property
     def dimension(self) -> int:
         """With about as many dimensions as words, any mapping would fit."""
-        counts = Counter(chain.from_iterable(self.sentences(self.settings.sentences)))
+        counts = Counter(chain.from_iterable(self.sentences(min(self.settings.sentences, 50_000))))
         embedded = sum(count >= MIN_COUNT for count in counts.values())
         return min(self.settings.dimension, max(_FEWEST_DIMENSIONS, embedded // 4))
 
@@ -76,7 +78,7 @@ class Side:
     @cached_property
     def class_model(self) -> Path:
         def fill(folder: Path) -> None:
-            sample = self._sample()
+            sample = list(self.sentences(self.settings.class_sentences))
             found = word_classes(sample, self.settings.seed)
             text = ([found.get(word, UNKNOWN) for word in sentence] for sentence in sample)
             model = kneser_ney.estimate(text, _CLASS_ORDER, max_ngrams=_MAX_CLASS_NGRAMS)
@@ -101,10 +103,8 @@ class Side:
 
         return self.stages.run(f"{self.name} text", fill)
 
-    def _sample(self) -> list[list[str]]:
-        return list(self.sentences(self.settings.sentences))
 
-
-def _shuffled_words(lines: Sequence[str], seed: int) -> Iterable[list[str]]:
+def _shuffled_words(read: Lines, seed: int) -> Iterable[list[str]]:
+    lines = read()
     shuffled = random.Random(seed).sample(lines, len(lines))
     return (words for words in map(split, shuffled) if 0 < len(words) <= _LONGEST_SENTENCE)

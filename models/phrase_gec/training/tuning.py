@@ -13,8 +13,7 @@ from nivaradi.models.scores import gleu, maxmatch
 from nivaradi.models.scores.m2 import Annotated, Annotation
 from nivaradi.models.spelling.words import as_tokens, from_tokens
 
-_ROUNDS = 3
-_CANDIDATES = 12
+_ROUNDS = 4
 _CAUTION = 0.3
 
 
@@ -65,16 +64,18 @@ def tune(
     # For each sentence: a candidate's features -> its counts.
     pools: list[dict[tuple[float, ...], Sequence[float]]] = [{} for _ in inputs]
     weights, tried = start, []
-    while True:
-        system = system_with(weights)
-        counts = [measure(at, tuple(system.translate(pieces))) for at, pieces in enumerate(inputs)]
-        tried.append((weights, dev.score(np.sum(counts, axis=0))))
-        if len(tried) > _ROUNDS:
-            return max(tried, key=lambda attempt: attempt[1])
+    for _ in range(_ROUNDS):
+        system, chosen = system_with(weights), []
         for index, (pieces, pool) in enumerate(zip(inputs, pools, strict=True)):
-            for features, output in system.candidates(pieces, _CANDIDATES):
-                pool[tuple(features)] = measure(index, tuple(output))
+            found = {tuple(f): measure(index, tuple(o)) for f, o in system.candidates(pieces)}
+            chosen.append(next(iter(found.values())))
+            pool.update(found)
+        tried.append((weights, dev.score(np.sum(chosen, axis=0))))
         weights = descend(pools, np.array(start), lambda counts: -dev.score(counts), _CAUTION)
+    translate = system_with(weights).translate
+    chosen = [measure(index, tuple(translate(pieces))) for index, pieces in enumerate(inputs)]
+    tried.append((weights, dev.score(np.sum(chosen, axis=0))))
+    return max(tried, key=lambda attempt: attempt[1])
 
 
 def _words(tokens: list[str]) -> list[str]:

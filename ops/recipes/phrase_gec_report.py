@@ -1,0 +1,117 @@
+"""Tables and plots from the results of `ops.recipes.phrase_gec`.
+
+    python -m ops.recipes.phrase_gec_report DATA/english WORK/SIZES docs/images
+
+It needs matplotlib, and the `errant` extra with spaCy's en_core_web_sm.
+"""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import typer
+from matplotlib.figure import Figure
+
+from nivaradi.bot.files import read_lines
+from nivaradi.models.scores import bootstrap, errant, maxmatch
+from nivaradi.plugins.correct.evaluation import read_benchmark
+from ops.recipes.phrase_gec import MAIN, benchmark_files
+
+METRICS = {"conll14": "f0.5", "jfleg-test": "gleu"}
+TITLES = {"conll14": "CoNLL-14, F0.5", "jfleg-test": "JFLEG test, GLEU"}
+FLOOR, TARGET = "spelling alone", f"{MAIN} forward 1 before"
+# The paper's Table 2, by iteration.
+PAPER = {
+    ("conll14", "forward"): {0: 23.75, 1: 27.04, 2: 26.51, 3: 24.54},
+    ("conll14", "backward"): {1: 23.97, 2: 25.36, 3: 24.87},
+    ("jfleg-test", "forward"): {0: 49.94, 1: 50.65, 2: 50.19, 3: 50.40},
+    ("jfleg-test", "backward"): {1: 49.02, 2: 48.90, 3: 48.75},
+}
+FREQUENT_TYPE = 50
+
+Scores = dict[str, dict[str, float]]
+
+
+def print_table(header: list[str], rows: Iterable[Iterable[object]]) -> None:
+    for cells in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in cells), "|")
+    print()
+
+
+def print_rows(data: Path, results: Path, test: str, scores: Scores) -> None:
+    """Every row, with its 95% interval and its lead over spelling alone."""
+    benchmark = read_benchmark(*benchmark_files(data, test))
+    names = sorted(scores, key=lambda name: (name != FLOOR, name))
+    outputs = (list(read_lines(results / test / name / "output.txt")) for name in names)
+    estimates, leads = bootstrap.compare([benchmark.measures(o)[METRICS[test]] for o in outputs])
+    columns = ["dev", "precision", "recall", METRICS[test], "correct_changed"]
+    print_table(
+        [TITLES[test], *columns, "interval", "lead"],
+        (
+            [
+                name,
+                *(scores[name].get(column, "") for column in columns),
+                f"{estimate.low:.1f} to {estimate.high:.1f}",
+                f"{lead.low:.1f} to {lead.high:.1f}" if lead else "",
+            ]
+            for name, estimate, lead in zip(names, estimates, [None, *leads], strict=True)
+        ),
+    )
+
+
+def print_types(data: Path, results: Path) -> None:
+    benchmark = read_benchmark(*benchmark_files(data, "conll14"))
+    target, floor = (
+        errant.counts_by_type(
+            *benchmark.in_words(list(read_lines(results / "conll14" / name / "output.txt")))
+        )
+        for name in (TARGET, FLOOR)
+    )
+    frequent = [kind for kind, counts in target.items() if counts.gold >= FREQUENT_TYPE]
+    print_table(
+        ["Type", "Errors", "Edits", "Right", "F0.5", "Spelling alone"],
+        (
+            [
+                kind,
+                *target[kind][::-1],
+                maxmatch.f_score(target[kind]),
+                maxmatch.f_score(floor[kind]),
+            ]
+            for kind in sorted(frequent, key=lambda kind: -maxmatch.f_score(target[kind]))
+        ),
+    )
+
+
+def plot_iterations(scores: dict[str, Scores], path: Path) -> None:
+    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    for axes, (test, metric) in zip(figure.subplots(1, 2), METRICS.items(), strict=True):
+        for colour, direction in enumerate(("forward", "backward")):
+            rows = {n: scores[test].get(f"{MAIN} {direction} {n} before") for n in range(10)}
+            ours = {n: row[metric] for n, row in rows.items() if row}
+            paper = PAPER[test, direction]
+            axes.plot(ours.keys(), ours.values(), f"C{colour}o-", label=direction)
+            axes.plot(paper.keys(), paper.values(), f"C{colour}x:", label=f"{direction}, paper")
+        axes.axhline(scores[test][FLOOR][metric], color="grey", linewidth=1, label=FLOOR)
+        axes.set(title=TITLES[test], xlabel="Iteration", xticks=range(4))
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=5, frameon=False)
+    figure.savefig(path, dpi=100)
+
+
+def main(data: Path, work: Path, images: Path) -> None:
+    results = work / "results"
+    scores = {
+        test: {
+            path.parent.name: json.loads(path.read_bytes())
+            for path in (results / test).glob("*/scores.json")
+        }
+        for test in METRICS
+    }
+    plot_iterations(scores, images / "phrase-gec-iterations.png")
+    for test in METRICS:
+        print_rows(data, results, test, scores[test])
+    print_types(data, results)
+
+
+if __name__ == "__main__":
+    typer.run(main)
