@@ -9,7 +9,8 @@ LINK = "link"
 MENTIONS = "mentions"
 SPAM = "spam"
 
-ACT_THRESHOLDS = {ABUSE: 0.9, SPAM: 0.9}
+REPORT_THRESHOLD = 0.5
+ACT_THRESHOLDS = {ABUSE: 0.92, SPAM: 0.9}
 """The score from which a model's flag is sure enough to act on. See docs/detection.md."""
 
 

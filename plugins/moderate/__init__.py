@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nivaradi.bot.hooks import Stage, hookimpl
+from nivaradi.bot.hooks import Commands, ModelKind, Stage, hookimpl
+from nivaradi.models.folder import BUNDLED
+from nivaradi.plugins.moderate.commands import evaluate_moderation, train_classifier
+from nivaradi.processors.flags import ABUSE, SPAM
 
 if TYPE_CHECKING:
     from nivaradi.bot.resources import Resources
@@ -17,7 +22,25 @@ def register_processors() -> Iterator[Stage]:
     yield Stage("moderate", "Flags abuse, blocked words and spam", _build)
 
 
+@hookimpl
+def register_models() -> Iterator[ModelKind]:
+    for kind in (ABUSE, SPAM):
+        yield ModelKind(kind, kind, partial(_load, kind), train_classifier, BUNDLED / kind)
+
+
+@hookimpl
+def register_commands(commands: Commands) -> None:
+    commands.evaluate.command("moderation")(evaluate_moderation)
+
+
 def _build(resources: Resources) -> Processor:
     from nivaradi.processors.moderate.processor import Moderate
 
-    return Moderate(resources.model("routing").origins)
+    model = resources.model
+    return Moderate(model("routing").origins, model(ABUSE), model(SPAM))
+
+
+def _load(kind: str, folder: Path) -> object:
+    from nivaradi.models.moderation.classifier import Classifier
+
+    return Classifier.load(folder, kind)

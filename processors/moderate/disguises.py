@@ -59,9 +59,9 @@ def _spelt_out(text: str, letters: list[Word]) -> Iterator[Word]:
     runs = [letters]
     gaps = range(len(letters) - 1)
     for _, even in groupby(gaps, lambda at: text[letters[at].end : letters[at + 1].start]):
-        run = list(even)
-        if 1 < len(run) < len(gaps):
-            runs.append(letters[run[0] : run[-1] + 2])
+        alike = list(even)
+        if 1 < len(alike) < len(gaps):
+            runs.append(letters[alike[0] : alike[-1] + 2])
     for run in runs:
         # In `a s c a m` the first letter is a word of its own. In `c l a s s` none is.
         firsts = (0, 1) if run[0].text.lower() in _ONE_LETTER_WORDS else (0,)

@@ -3,36 +3,38 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from nivaradi.models.moderation.classifier import Classifier
 from nivaradi.models.routing import WordOrigins
 from nivaradi.models.routing.origins import ENGLISH, SINHALA
 from nivaradi.processors.draft import Draft, Findings
 from nivaradi.processors.flags import BLOCKLIST
 from nivaradi.processors.message import Flag, Language
 from nivaradi.processors.moderate.links import link_flags, mention_flags
+from nivaradi.processors.moderate.scores import Scores
 from nivaradi.processors.moderate.wordlist import Hit, WordList
 
 _COMPILED_LISTS = 256
 
 
 class Moderate:
-    def __init__(self, origins: WordOrigins) -> None:
+    def __init__(self, origins: WordOrigins, abuse: Classifier, spam: Classifier) -> None:
+        self._scores = Scores(abuse, spam)
         vocabulary = _Vocabulary(origins)
         self._word_list = lru_cache(_COMPILED_LISTS)(lambda entries: WordList(entries, vocabulary))
 
     def process(self, drafts: Sequence[Draft]) -> list[Findings]:
-        allowed = [self._hits(draft, draft.options.allowlist) for draft in drafts]
+        allowed = [_coverage(self._hits(draft, draft.options.allowlist)) for draft in drafts]
         flags = [*map(self._rule_flags, drafts, allowed)]
+        for index, flag in self._scores.flags(drafts, allowed):
+            flags[index].append(flag)
         return [Findings(flags=found) for found in flags]
 
-    def _rule_flags(self, draft: Draft, allowed: list[Hit]) -> list[Flag]:
-        flags = []
-        if blocked := self._hits(draft, draft.options.blocklist):
-            is_allowed = _coverage(draft, allowed)
-            flags += [
-                Flag(BLOCKLIST, 1.0, start, end, f"“{entry}” is on the block list")
-                for start, end, entry in blocked
-                if not all(is_allowed[start:end])
-            ]
+    def _rule_flags(self, draft: Draft, allowed: set[int]) -> list[Flag]:
+        flags = [
+            Flag(BLOCKLIST, 1.0, start, end, f"“{entry}” is on the block list")
+            for start, end, entry in self._hits(draft, draft.options.blocklist)
+            if not allowed.issuperset(range(start, end))
+        ]
         text = draft.message.text
         if "." in text or draft.original_protected or draft.message.hidden_links:
             flags += [*mention_flags(draft), *link_flags(draft)]
@@ -50,11 +52,8 @@ class Moderate:
         return self._word_list(tuple(entries)).find(draft.message.text, readings, in_english)
 
 
-def _coverage(draft: Draft, hits: list[Hit]) -> bytearray:
-    covered = bytearray(len(draft.message.text))
-    for start, end, _ in hits:
-        covered[start:end] = b"\1" * (end - start)
-    return covered
+def _coverage(hits: list[Hit]) -> set[int]:
+    return {offset for start, end, _ in hits for offset in range(start, end)}
 
 
 class _Vocabulary:
