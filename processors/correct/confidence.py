@@ -7,19 +7,20 @@ are in natural-log odds, and were set on development data: see docs/english.md.
 
 from dataclasses import dataclass
 from math import log
-from statistics import fmean
 
 from nivaradi.models.spelling.speller import Speller
+from nivaradi.models.spelling.words import STAND_IN
 from nivaradi.models.tagger.proposals import Proposal
 
-_PROSE = -0.1
-_CHAT = -1.05
+_PROSE = 0.15
+_CHAT = -1.2
 _NGRAM_GAIN = 0.5
 _MISSPELT = 1.2
 _OTHER_ERROR = 1.6
-_EACH_NAME = -0.55
-_EACH_MARK = -0.25
-_RARITY = -3.2
+_EACH_NAME = -0.8
+_EACH_MARK = -0.5
+_RARITY = -4.0
+_USUAL_RARITY = 3.1
 _LENGTH = -0.9
 # A kind with + is an insertion, and with - a deletion.
 _BY_KIND = {
@@ -53,12 +54,18 @@ def sentence_odds(speller: Speller, words: list[str], evidence: Evidence) -> flo
     """Rare words, names and figures mark a fluent writer, or a title or a list."""
     names = sum(word[0].isupper() and word.partition("'")[0] != "I" for word in words[1:])
     marks = sum(not word[0].isalpha() and word not in ",.?!" for word in words)
+    # Names and marks are counted already. One rare word says little, however short the sentence.
+    rarity = sum(
+        speller.rarity(word) - _USUAL_RARITY
+        for word in words
+        if word.islower() and word != STAND_IN
+    )
     return (
         (_PROSE if evidence.prose else _CHAT)
         + _MISSPELT * evidence.misspelt
         + _EACH_NAME * min(names, 3)
         + _EACH_MARK * min(marks, 3)
-        + _RARITY * (fmean(map(speller.rarity, words)) - 3)
+        + _RARITY * rarity / max(len(words), 12)
         # A long sentence offers more chances of a false alarm.
         + _LENGTH * log(min(max(len(words), 8), 50) / 15)
     )

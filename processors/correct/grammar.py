@@ -9,7 +9,7 @@ from nivaradi.models.tagger import word_classes as classes
 from nivaradi.models.tagger.labels import Action
 from nivaradi.models.tagger.proposals import Proposal
 from nivaradi.processors.correct.confidence import Evidence, edit_odds, sentence_odds
-from nivaradi.processors.correct.passage import Change, Passage
+from nivaradi.processors.correct.passage import Change
 from nivaradi.processors.correct.reasons import explain
 
 _ONLY_IN_PROSE = ("punctuation", "capitalization")
@@ -45,9 +45,9 @@ class Grammar:
     def __init__(self, speller: Speller) -> None:
         self._speller = speller
 
-    def choose(self, passage: Passage, proposals: list[Proposal], evidence: Evidence) -> Verdict:
-        words = passage.words
-        allowed = list(self._allowed(passage, proposals, evidence.prose))
+    def choose(self, words: list[str], proposals: list[Proposal], evidence: Evidence) -> Verdict:
+        """Kinds that are switched off compete too, or a worse cure would take their place."""
+        allowed = list(self._allowed(words, proposals, evidence.prose))
         if not allowed:
             return Verdict([], 0, settled=True)
         allowed.sort(key=lambda pair: -pair[0].probability)
@@ -69,17 +69,15 @@ class Grammar:
         return Verdict(changes, max((p.probability for p, _ in chosen), default=0), settled)
 
     def _allowed(
-        self, passage: Passage, proposals: list[Proposal], prose: bool
+        self, words: list[str], proposals: list[Proposal], prose: bool
     ) -> Iterator[tuple[Proposal, Change]]:
-        words = passage.words
         for proposal in proposals:
             kind, reason = explain(words, proposal)
             if (prose or kind not in _ONLY_IN_PROSE) and self._is_safe(words, proposal, kind):
                 change = self._keeping_the_capital(
                     words, Change(proposal.start, proposal.end, proposal.words, kind, reason)
                 )
-                if passage.allows(change):
-                    yield proposal, change
+                yield proposal, change
 
     def _is_safe(self, words: list[str], proposal: Proposal, kind: str) -> bool:
         """Rule out what the tagger cannot know, and what would change the meaning."""

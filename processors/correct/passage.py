@@ -23,6 +23,7 @@ from nivaradi.processors.edits import apply_edits, compose, settle, shift_spans
 from nivaradi.processors.message import Edit, Language, Span
 
 _OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\P{L}]")
+_PLAIN = str.maketrans("‘’“”", "''\"\"", " ")
 _WRAP = regex.compile(r"(?<=[^\n]{45}[\w,] ?\r?\n {0,8})\p{Ll}")
 _end = attrgetter("end")
 
@@ -55,7 +56,7 @@ class Passage:
 
     def apply(self, changes: Iterable[Change]) -> bool:
         """Make the changes that are allowed, and say whether there were any."""
-        proposed = (self._edit(change) for change in changes if self.allows(change))
+        proposed = (self._edit(change) for change in changes if self._allows(change))
         edits = settle(self._text, proposed, self._protected)
         if edits:
             self.edits = compose(self._original, self.edits, edits)
@@ -64,7 +65,7 @@ class Passage:
             self._read()
         return bool(edits)
 
-    def allows(self, change: Change) -> bool:
+    def _allows(self, change: Change) -> bool:
         switched_off = change.kind in self.draft.options.ignored_kinds
         return not switched_off and self.fixed.isdisjoint(range(change.start, change.end))
 
@@ -78,7 +79,7 @@ class Passage:
         self._places: list[tuple[int, int]] = []
         masked = apply_edits(self._text, map(_mask, self._protected))
         for match in (TOKENIZED_WORD if self.draft.options.tokenized else WORD).finditer(masked):
-            word = self._text[match.start() : match.end()].replace(" ", "").replace("’", "'")
+            word = self._text[match.start() : match.end()].translate(_PLAIN)
             if "_" in match[0] or (not word.isascii() and _OTHER_SCRIPT.search(word)):
                 word = STAND_IN
             if word == STAND_IN or any(map(str.isdigit, match[0])):

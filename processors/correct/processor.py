@@ -1,6 +1,6 @@
 """The order in which a sentence is corrected."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nivaradi.models.routing.origins import WordOrigins
@@ -11,7 +11,7 @@ from nivaradi.processors.correct.articles import wrong_articles
 from nivaradi.processors.correct.confidence import Evidence
 from nivaradi.processors.correct.grammar import Grammar
 from nivaradi.processors.correct.habits import habits
-from nivaradi.processors.correct.passage import Passage, english_passages, findings
+from nivaradi.processors.correct.passage import Change, Passage, english_passages, findings
 from nivaradi.processors.correct.prose import is_prose, missing_capitals, missing_spaces
 from nivaradi.processors.correct.spelling import Spelling
 from nivaradi.processors.draft import Draft, Findings
@@ -49,9 +49,18 @@ class Correct:
         evidence = Evidence(prose, misspelt=bool(passage.edits))
         for passes_left in reversed(range(_PASSES)):
             proposals = propose(self._tagger, passage.words, reading)
-            verdict = self._grammar.choose(passage, proposals, evidence)
+            verdict = self._grammar.choose(passage.words, proposals, evidence)
             if not passage.apply(verdict.changes) or verdict.settled or not passes_left:
                 break
             evidence = replace(evidence, surest_error=max(evidence.surest_error, verdict.surest))
             reading = self._tagger.read(passage.words)
         passage.apply(wrong_articles(passage, self._speller.knows))
+        if passage.draft.options.tokenized and passage.draft.edits:
+            passage.apply(_contractions(passage))
+
+
+def _contractions(passage: Passage) -> Iterator[Change]:
+    """Writing them again makes tokens of any that an earlier stage left whole."""
+    for at, word in enumerate(passage.words):
+        if "'" in word[1:] and "-" not in word:
+            yield Change(at, at + 1, (word,), "spelling", "A contraction takes an apostrophe.")

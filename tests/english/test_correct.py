@@ -13,6 +13,7 @@ from tests.support import run_cli
 ERRORS = [
     ("She walk to work every morning.", "She walks to work every morning.", "agreement"),
     ("The children is playing outside.", "The children are playing outside.", "agreement"),
+    ("Tharushi have a new job.", "Tharushi has a new job.", "agreement"),
     ("My aunt is teacher.", "My aunt is a teacher.", "article"),
     ("We saw a elephant.", "We saw an elephant.", "article"),
     ("It was an useful tip.", "It was a useful tip.", "article"),
@@ -65,8 +66,8 @@ def test_allows(correct, text):
 
 def test_context_chooses_among_spellings(correct):
     assert correct("I read a good boook.") == "I read a good book."
-    assert correct("Can you give me a pice of cake?") == "Can you give me a piece of cake?"
-    assert correct("The pice of petrol went up.") == "The price of petrol went up."
+    assert correct("They whre late again.") == "They were late again."
+    assert correct("I know whre he lives.") == "I know where he lives."
 
 
 def test_a_slipped_apostrophe_goes_back(correct):
