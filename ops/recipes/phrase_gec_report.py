@@ -7,6 +7,7 @@ It needs matplotlib, and the `errant` extra with spaCy's en_core_web_sm.
 
 import json
 from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import Path
 
 import typer
@@ -19,7 +20,13 @@ from ops.recipes.phrase_gec import MAIN, benchmark_files
 
 METRICS = {"conll14": "f0.5", "jfleg-test": "gleu"}
 TITLES = {"conll14": "CoNLL-14, F0.5", "jfleg-test": "JFLEG test, GLEU"}
-FLOOR, TARGET = "spelling alone", f"{MAIN} forward 1 before"
+FLOOR = "spelling alone"
+BY_TYPE = (f"{MAIN} forward 1 before", f"{MAIN}+subwords forward 0 before")
+LINES = {
+    "forward": f"{MAIN} forward",
+    "backward": f"{MAIN} backward",
+    "forward, subwords": f"{MAIN}+subwords forward",
+}
 # The paper's Table 2, by iteration.
 PAPER = {
     ("conll14", "forward"): {0: 23.75, 1: 27.04, 2: 26.51, 3: 24.54},
@@ -27,7 +34,7 @@ PAPER = {
     ("jfleg-test", "forward"): {0: 49.94, 1: 50.65, 2: 50.19, 3: 50.40},
     ("jfleg-test", "backward"): {1: 49.02, 2: 48.90, 3: 48.75},
 }
-FREQUENT_TYPE = 50
+FREQUENT_TYPE = 100
 
 Scores = dict[str, dict[str, float]]
 
@@ -61,40 +68,29 @@ def print_rows(data: Path, results: Path, test: str, scores: Scores) -> None:
 
 def print_types(data: Path, results: Path) -> None:
     benchmark = read_benchmark(*benchmark_files(data, "conll14"))
-    target, floor = (
-        errant.counts_by_type(
-            *benchmark.in_words(list(read_lines(results / "conll14" / name / "output.txt")))
-        )
-        for name in (TARGET, FLOOR)
-    )
-    frequent = [kind for kind, counts in target.items() if counts.gold >= FREQUENT_TYPE]
-    print_table(
-        ["Type", "Errors", "Edits", "Right", "F0.5", "Spelling alone"],
-        (
-            [
-                kind,
-                *target[kind][::-1],
-                maxmatch.f_score(target[kind]),
-                maxmatch.f_score(floor[kind]),
-            ]
-            for kind in sorted(frequent, key=lambda kind: -maxmatch.f_score(target[kind]))
-        ),
-    )
+    outputs = (list(read_lines(results / "conll14" / name / "output.txt")) for name in BY_TYPE)
+    systems = [errant.counts_by_type(*benchmark.in_words(output)) for output in outputs]
+    frequent = [kind for kind, counts in systems[0].items() if counts.gold >= FREQUENT_TYPE]
+    rows = [
+        [kind, systems[0][kind].gold, *(maxmatch.f_score(system[kind]) for system in systems)]
+        for kind in frequent
+    ]
+    print_table(["Type", "Errors", *BY_TYPE], sorted(rows, key=itemgetter(2), reverse=True))
 
 
 def plot_iterations(scores: dict[str, Scores], path: Path) -> None:
-    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    figure = Figure(figsize=(8, 3.5), layout="constrained")
     for axes, (test, metric) in zip(figure.subplots(1, 2), METRICS.items(), strict=True):
-        for colour, direction in enumerate(("forward", "backward")):
-            rows = {n: scores[test].get(f"{MAIN} {direction} {n} before") for n in range(10)}
-            ours = {n: row[metric] for n, row in rows.items() if row}
-            paper = PAPER[test, direction]
-            axes.plot(ours.keys(), ours.values(), f"C{colour}o-", label=direction)
-            axes.plot(paper.keys(), paper.values(), f"C{colour}x:", label=f"{direction}, paper")
+        for colour, (label, name) in enumerate(LINES.items()):
+            rows = {n: scores[test].get(f"{name} {n} before") for n in range(10)}
+            if ours := {n: row[metric] for n, row in rows.items() if row}:
+                axes.plot(ours.keys(), ours.values(), f"C{colour}o-", label=label)
+            if paper := PAPER.get((test, label)):
+                axes.plot(paper.keys(), paper.values(), f"C{colour}x:", label=f"{label}, paper")
         axes.axhline(scores[test][FLOOR][metric], color="grey", linewidth=1, label=FLOOR)
         axes.set(title=TITLES[test], xlabel="Iteration", xticks=range(4))
         axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=5, frameon=False)
+    figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(path, dpi=100)
 
 
