@@ -74,5 +74,4 @@ def guess(weights: Weights, sources: Numbers, steps: int, stop_at_end: bool = Tr
 
 def _sigmoid(values: Floats) -> Floats:
     # Unlike exp, tanh cannot overflow.
-    gate: Floats = np.tanh(values / 2) / 2 + 0.5
-    return gate
+    return np.asarray(np.tanh(values / 2) / 2 + 0.5, np.float32)

@@ -1,18 +1,18 @@
 """Trains and scores the LSTM rows of docs/papers.md: python ops/recipes/lstm.py DATA OUT
 
-Run it again to resume. A finished model is kept, so give other sizes another OUT. It needs
-matplotlib beside the `train` extra.
+Run it again to resume. A finished model is kept, so give other sizes another OUT.
 """
 
 import json
-import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,12 +22,12 @@ from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models.folder import MANIFEST
 from nivaradi.models.lstm.model import CURVES
 from nivaradi.models.lstm.settings import Architecture
+from nivaradi.plugins.lstm.train import train_lstm
 from nivaradi.processors import Language
 
 PAPER_PAIRS = 5000
 PAPER_SAMPLE = 100
 LENGTHS = range(3, 21)  # in words, as in the code-mixed set
-BATCH_SIZE = 64
 ROWS = {
     architecture + "-normalized" * normalized: (architecture, normalized)
     for architecture in Architecture
@@ -64,14 +64,15 @@ def labelled_comments(sinhala: Path, size: int) -> list[tuple[str, str]]:
     return [(result.original, result.text) for result in islice(singlish, size)]
 
 
-def train(folder: Path, *options: object) -> None:
+def train(row: str, pairs: Path, folder: Path, dictionaries: list[Path], **options: Any) -> None:
+    """As `nivaradi train lstm` does, but in this process, so that TensorFlow loads once."""
     if (folder / MANIFEST).exists():
         return
-    started = os.times()
-    subprocess.run([*NIVARADI, "train", "lstm", "--out", folder, *map(str, options)], check=True)
-    seconds = sum(os.times()[2:4]) - sum(started[2:4])
+    architecture, normalized = ROWS[row]
+    started = time.process_time()
+    train_lstm(pairs, folder, architecture, normalized, dictionaries * normalized, **options)
     with (folder.parent / "cpu-seconds.tsv").open("a") as times:
-        print(folder.name, round(seconds), sep="\t", file=times)
+        print(folder.name, round(time.process_time() - started), sep="\t", file=times)
 
 
 def evaluate(pairs: Path, models: Iterable[str], report: Path) -> dict[str, float]:
@@ -106,7 +107,7 @@ def main(
     data: Path,
     out: Path,
     pairs: Annotated[int, typer.Option(help="In the six rows' corpus.")] = PAPER_PAIRS,
-    comments: Annotated[int, typer.Option(help="For the shipped converter to label.")] = 15_000,
+    comments: Annotated[int, typer.Option(help="For the shipped converter to label.")] = 10_000,
     size: Annotated[int, typer.Option(help="Of the embeddings and the LSTMs.")] = 128,
     epochs: Annotated[int, typer.Option(help="Over the six rows' corpus.")] = 15,
     comment_epochs: Annotated[int, typer.Option(help="Over the labelled comments.")] = 10,
@@ -116,28 +117,21 @@ def main(
     out.mkdir(parents=True, exist_ok=True)
     sinhala, spelling = data.resolve() / "sinhala", data / "english/spelling"
     dev, test = sinhala / "code-mixed/dev.tsv", sinhala / "code-mixed/test.tsv"
-    dictionaries = [f"--dictionary={spelling / name}" for name in ("birkbeck.tsv", "slang.tsv")]
-
-    def options(row: str) -> list[object]:
-        architecture, normalized = ROWS[row]
-        shared = ["--dev", dev, "--size", size, "--batch-size", BATCH_SIZE, "--seed", seed]
-        normalization = dictionaries if normalized else ["--no-normalize"]
-        return [*shared, "--architecture", architecture, *normalization]
+    dictionaries = [spelling / "birkbeck.tsv", spelling / "slang.tsv"]
+    fit = partial(train, dictionaries=dictionaries, dev=dev, size=size, batch_size=64, seed=seed)
 
     corpus = paper_corpus(sinhala, pairs, Random(seed))
     write_pairs(out / "corpus.tsv", corpus)
     for row in ROWS:
-        train(out / row, *options(row), "--pairs", out / "corpus.tsv", "--epochs", epochs)
+        fit(row, out / "corpus.tsv", out / row, epochs=epochs)
     plot_curves(out)
 
     on_dev = evaluate(dev, ROWS, out / "dev.json")
     labelled = out / "labelled.tsv"
     if not labelled.exists():
         write_pairs(labelled, labelled_comments(sinhala, comments))
-    sizes = ["--epochs", comment_epochs, "--vocabulary", comment_vocabulary]
-    train(
-        out / "labelled", *options(max(ROWS, key=on_dev.__getitem__)), "--pairs", labelled, *sizes
-    )
+    best = max(ROWS, key=on_dev.__getitem__)
+    fit(best, labelled, out / "labelled", epochs=comment_epochs, vocabulary=comment_vocabulary)
 
     evaluate(test, [*ROWS, "labelled", "shipped"], out / "test.json")
     for name in Architecture:
