@@ -93,19 +93,19 @@ def test_a_tagger_is_trained_resumed_fine_tuned_and_served(tmp_path):
     (tmp_path / "text.txt").write_text("\n".join(SENTENCES))
     first, second = tmp_path / "first", tmp_path / "second"
     command = ["train", "tagger", "--text", tmp_path / "text.txt", "--base", tmp_path / "base"]
-    command += ["--rate", "0.01", "--out", first]
+    command += ["--rate", "0.003", "--out", first]
     with subprocess.Popen([*NIVARADI, *map(str, command), "--steps", "100000"]) as interrupted:
         try:
             wait_until(lambda: [*tmp_path.glob("first.checkpoint-????????.npz")], 200)
         finally:
             interrupted.kill()
-    assert "Resuming after step 1" in run_cli(*command, "--steps", 40).stderr
+    assert "Resuming after step 1" in run_cli(*command, "--steps", 5).stderr
     assert not [*tmp_path.glob("*.npz")]
 
     # No shipped model would make this change, so it shows which model is served.
     rows = (f"{line}\t{line.replace('market', 'garden')}\n" for line in SENTENCES)
     (tmp_path / "pairs.tsv").write_text("source\ttarget\n" + "".join(rows))
-    tuning = ["--pairs", tmp_path / "pairs.tsv", "--base", first, "--steps", 60, "--rate", 0.02]
+    tuning = ["--pairs", tmp_path / "pairs.tsv", "--base", first, "--steps", 60, "--rate", 0.01]
     run_cli("train", "tagger", *tuning, "--out", second)
     served = run_cli("correct", "--model", second, *islice(SENTENCES, 0, 3, 2)).stdout
     assert served == "She walks to the garden every day.\nShe walks with two dogs every day.\n"

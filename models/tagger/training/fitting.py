@@ -52,9 +52,7 @@ class Fitting:
         self.network = network
         self.progress = Progress()
         self._checkpoint = checkpoint
-        self._optimizer = keras.optimizers.Adam(
-            beta_2=0.98, global_clipnorm=1.0, use_ema=True, ema_momentum=0.985
-        )
+        self._optimizer = keras.optimizers.Adam(beta_2=0.98, global_clipnorm=1.0)
         loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=IGNORED)
         losses = dict.fromkeys(_LOSS_WEIGHTS, loss)
         network.compile(self._optimizer, losses, _LOSS_WEIGHTS, jit_compile=False)
@@ -84,10 +82,6 @@ class Fitting:
             if self.progress.step in (1, steps) or time.monotonic() - saved > _CHECKPOINT_SECONDS:
                 self._save()
                 saved = time.monotonic()
-
-    def settle(self) -> None:
-        """Replace the weights with their recent average, which is the better model."""
-        self._optimizer.finalize_variable_values(self.network.trainable_variables)
 
     def _save(self) -> None:
         progress = json.dumps(vars(self.progress), default=sorted)

@@ -81,7 +81,6 @@ def train(
     run.run(pack(run.progress.watch(examples), start.pieces, word_ids, _ROWS), steps, rate, report)
 
     report("Exporting to int8")
-    run.settle()
     replacements = run.progress.replacements
     for word, choices in start.replacements.items():
         replacements[word].update(choices)
