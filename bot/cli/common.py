@@ -27,7 +27,9 @@ EncodingOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Write the model here.")]
-SeedOption = Annotated[int, typer.Option("--seed", help="The same seed gives the same model.")]
+SeedOption = Annotated[
+    int, typer.Option("--seed", min=0, max=2**32 - 1, help="The same seed gives the same model.")
+]
 
 
 def read_settings(config: Path | None, models: Iterable[Path] | None = None) -> Settings:
