@@ -22,6 +22,8 @@ _EACH_MARK = -0.5
 _RARITY = -4.0
 _USUAL_RARITY = 3.1
 _LENGTH = -0.9
+# Whether `the` or `a` is right mostly depends on what was said before, which the tagger cannot see.
+_DEFINITENESS = -3.0
 # A kind with + is an insertion, and with - a deletion.
 _BY_KIND = {
     "agreement": 1.4,
@@ -77,9 +79,11 @@ def edit_odds(
     """`other_error` is the probability of the surest error elsewhere in the sentence."""
     sign = "+" if proposal.start == proposal.end else "" if proposal.words else "-"
     gain = speller.gain(words, proposal.start, proposal.end, proposal.words)
+    exchanged = {word.lower() for word in (*words[proposal.start : proposal.end], *proposal.words)}
     return (
         log(proposal.probability / (1.001 - proposal.probability))
         + _BY_KIND.get(kind + sign, 0)
+        + _DEFINITENESS * (exchanged in ({"the", "a"}, {"the", "an"}))
         + _NGRAM_GAIN * max(-4, min(gain, 4))
         + _OTHER_ERROR * other_error
     )

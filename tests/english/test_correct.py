@@ -64,6 +64,11 @@ def test_allows(correct, text):
     assert correct(text) == text
 
 
+def test_allows_an_article_that_only_earlier_talk_could_judge(correct):
+    typed = "We recieved the letter from Amal. Please come to the office tomorrow."
+    assert correct(typed) == typed.replace("recieved", "received")
+
+
 def test_context_chooses_among_spellings(correct):
     assert correct("I read a good boook.") == "I read a good book."
     assert correct("They whre late again.") == "They were late again."
