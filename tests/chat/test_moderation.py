@@ -7,7 +7,7 @@ from tests.chat.test_member import SINGLISH
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-INSULT, INVITE = "you are a fucking idiot", "join discord.gg/abcdef"
+INSULT, INVITE = "fuck you, you stupid bitch", "join discord.gg/abcdef"
 
 
 async def blocking(world, step, *ladder):
