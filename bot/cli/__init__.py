@@ -34,6 +34,11 @@ def main() -> None:
         build_app()()
     except NivaradiError as error:
         sys.exit(f"nivaradi: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"nivaradi: {error.name} is not installed. Training needs the train extra: "
+            "run pip install '.[train]' in Nivaradi's checkout."
+        )
 
 
 def _group(summary: str) -> typer.Typer:

@@ -51,6 +51,6 @@ def _annotator() -> Any:
         return errant.load("en")
     except (ImportError, OSError) as error:
         raise NivaradiError(
-            "Scores by type need ERRANT and its spaCy model: pip install 'nivaradi[errant]', "
+            "Scores by type need ERRANT and its spaCy model: pip install errant, "
             "then python -m spacy download en_core_web_sm."
         ) from error

@@ -79,12 +79,8 @@ def train_tagger(
     check_replaceable(out)
     lines = _sentences(text, encoding)
     corrections = [pair for path in pairs for pair in _corrections(path, encoding)]
-    try:
-        from nivaradi.models.tagger.training.train import Recipe, train
-    except ModuleNotFoundError as error:
-        raise NivaradiError(
-            f"Training a tagger needs {error.name}: pip install 'nivaradi[train]'."
-        ) from error
+    from nivaradi.models.tagger.training.train import Recipe, train
+
     sources = [Source(path.name) for path in (*text, *pairs)]
     recipe = Recipe(base, steps, rate, seed, bfloat16)
     train(lines, corrections, recipe, out, sources, report_progress)

@@ -1,7 +1,6 @@
 """`nivaradi train lstm`."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -62,8 +61,6 @@ def train_lstm(
     entries = [row.cells for path in dictionaries for row in read_two_columns(path, encoding)]
     dictionary = english_dictionary(entries or shipped_entries()) if normalize else None
 
-    if not find_spec("keras"):
-        raise NivaradiError("Training needs Keras: pip install 'nivaradi[train]'")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     from nivaradi.models.lstm.training import Corpus, train
 

@@ -45,12 +45,8 @@ def train_classifier(
 ) -> None:
     """Teach the model your own labelled messages, such as a chat's exported marks."""
     from nivaradi.models.moderation.classifier import FORMAT_VERSION, Classifier
-
-    try:
-        from nivaradi.models.moderation.fitting import Example
-        from nivaradi.models.moderation.training import Start, train_on
-    except ModuleNotFoundError as error:
-        raise NivaradiError(f"Training needs {error.name}: pip install scipy.") from error
+    from nivaradi.models.moderation.fitting import Example
+    from nivaradi.models.moderation.training import Start, train_on
 
     kind = context.info_name or ""
     check_replaceable(out)

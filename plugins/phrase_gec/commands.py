@@ -94,12 +94,8 @@ def train_phrase_gec(
         raise NivaradiError("--reference gives the corrections of --dev, which is missing.")
     dev_set = read_dev(dev, reference or [], encoding) if dev else None
     corpora = [read_corpus(path, column, encoding) for path in (faulty, clean)]
-    try:
-        from nivaradi.models.phrase_gec.training.run import train
-    except ModuleNotFoundError as error:
-        raise NivaradiError(
-            f"Training needs {error.name}: pip install 'nivaradi[train]'."
-        ) from error
+    from nivaradi.models.phrase_gec.training.run import train
+
     sizes = (sentences, class_sentences, synthetic, phrases, dimension)
     settings = Settings(refinement, iterations, spelling, *sizes, seed, subwords)
     sources = [Source(path.name) for path in (faulty, clean, dev) if path]

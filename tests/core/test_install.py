@@ -37,9 +37,13 @@ def test_the_wheel_holds_every_file_and_runs_without_tensorflow(tmp_path, monkey
     assert not {path.name for path in site.iterdir()} & set(SOURCE)
 
     for library in ("tensorflow", "keras"):
-        (site / f"{library}.py").write_text("raise ImportError")
+        (site / f"{library}.py").write_text(f"raise ModuleNotFoundError(name={library!r})")
     done = run_cli("fix", "mama gedara yanawa", "We recieved it.")
     assert (done.stdout, done.stderr) == ("මම ගෙදර යනවා\nWe received it.\n", "")
+
+    (pairs := tmp_path / "pairs.tsv").write_text("mama\tමම\napi\tඅපි\n")
+    refused = run_cli("train", "lstm", "--pairs", pairs, "--out", tmp_path / "lstm", check=False)
+    assert "keras is not installed. Training needs the train extra" in refused.stderr
 
 
 def test_the_tutorial_plugin_works_through_the_cli_and_a_chat(tmp_path, monkeypatch):
