@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -45,12 +46,17 @@ class Classifier:
         for name, array in (arrays | vars(self.network)).items():
             np.save(folder / f"{name}.npy", array)
 
-    def score(self, texts: Sequence[Sequence[str]]) -> tuple[Array, Array]:
-        """The log-odds of texts of one or more words each, and the scores of all their words."""
-        batch = Batch(np.array([*map(len, texts)]))
-        done = self.network.forward(self._memo.rows([w for text in texts for w in text]), batch)
-        slope, offset = self.calibration
-        return done.scores * slope + offset, done.word_scores
+    def score(self, texts: Sequence[Sequence[str]]) -> tuple[Array, list[Array]]:
+        """Each text's log-odds, and the scores of its words. With no words, the odds are nil."""
+        lengths = np.array([*map(len, texts)], np.intp)
+        scores = np.full(len(texts), -np.inf)
+        word_scores: Array = np.zeros(0)
+        if words := [word for text in texts for word in text]:
+            done = self.network.forward(self._memo.rows(words), Batch(lengths[lengths > 0]))
+            slope, offset = self.calibration
+            scores[lengths > 0], word_scores = done.scores * slope + offset, done.word_scores
+        bounds = pairwise([0, *lengths.cumsum().tolist()])
+        return scores, [word_scores[start:end] for start, end in bounds]
 
     def _vectors(self, words: list[str]) -> Floats:
         vectors = []

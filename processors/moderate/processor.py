@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from nivaradi.models.moderation.classifier import Classifier
 from nivaradi.models.routing import WordOrigins
 from nivaradi.models.routing.origins import ENGLISH, SINHALA
 from nivaradi.processors.draft import Draft, Findings
-from nivaradi.processors.flags import BLOCKLIST
+from nivaradi.processors.flags import ABUSE, BLOCKLIST
 from nivaradi.processors.message import Flag, Language
 from nivaradi.processors.moderate.links import link_flags, mention_flags
 from nivaradi.processors.moderate.scores import Scores
+from nivaradi.processors.moderate.threats import threat_flag
 from nivaradi.processors.moderate.wordlist import Hit, WordList
 
 _COMPILED_LISTS = 256
@@ -27,7 +29,7 @@ class Moderate:
         flags = [*map(self._rule_flags, drafts, allowed)]
         for index, flag in self._scores.flags(drafts, allowed):
             flags[index].append(flag)
-        return [Findings(flags=found) for found in flags]
+        return [*map(_with_threat, flags, drafts, allowed)]
 
     def _rule_flags(self, draft: Draft, allowed: set[int]) -> list[Flag]:
         flags = [
@@ -50,6 +52,16 @@ class Moderate:
         }
         in_english = draft.language is Language.ENGLISH
         return self._word_list(tuple(entries)).find(draft.message.text, readings, in_english)
+
+
+def _with_threat(flags: list[Flag], draft: Draft, allowed: set[int]) -> Findings:
+    """A message has one abuse flag at most: the surer of the model's and the threat rule's."""
+    threat = threat_flag(draft)
+    if threat and allowed.isdisjoint(range(threat.start, threat.end)):
+        abuse = [threat, *(flag for flag in flags if flag.kind == ABUSE)]
+        others = [flag for flag in flags if flag.kind != ABUSE]
+        flags = [*others, max(abuse, key=attrgetter("score"))]
+    return Findings(flags=flags)
 
 
 def _coverage(hits: list[Hit]) -> set[int]:

@@ -70,6 +70,26 @@ def test_a_flag_names_its_words_in_the_original(pipeline):
 def test_abuse_is_found_in_markup_and_after_padding(pipeline):
     assert flags(pipeline, "`you fucking idiot`")
     assert flags(pipeline, "We met at the station and had tea. " * 20 + "You fucking idiot.")
+    assert flags(pipeline, "we met at the station and had tea " * 80 + "you are a useless idiot")
+
+
+@pytest.mark.parametrize("mark", [". ", ", ", "\n"])
+@pytest.mark.parametrize(
+    ("insult", "near_miss"),
+    [
+        ("you are a useless idiot", "you are not an idiot"),
+        ("shut up you moron", "he shouted, shut up you moron"),
+        ("uba maha modayek", "uba maha modayek, kiyala eya mata banna"),
+        ("උඹ මහ මෝඩයෙක්", "උඹ මෝඩයෙක් නෙවෙයි"),
+    ],
+)
+def test_padding_does_not_spare_an_insult(pipeline, insult, near_miss, mark):
+    def is_acted_on(clause):
+        text = mark.join(["Thanks for the notes from last week", clause, "See you at the meeting"])
+        return any(map(may_act, flags(pipeline, text)))
+
+    assert is_acted_on(insult)
+    assert not is_acted_on(near_miss)
 
 
 def test_a_long_innocent_message_does_not_add_up(pipeline):
