@@ -52,9 +52,8 @@ def load_settings(path: Path | None = None, models: Iterable[Path] = ()) -> Sett
     except SettingsError as error:
         raise NivaradiError(f"Bad setting: {error}. A table is given as JSON.") from None
     plugin_sections = tuple(values.pop(name) for name in registry().sections)
-    pipeline = values["pipeline"]
-    values["pipeline"] = pipeline.model_copy(update={"models": (*pipeline.models, *models)})
-    return Settings(**values, plugin_sections=plugin_sections)
+    settings = Settings(**values, plugin_sections=plugin_sections)
+    return settings.changed("pipeline", models=(*settings.pipeline.models, *models))
 
 
 def _read_file(path: Path) -> dict[str, Any]:

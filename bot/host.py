@@ -1,6 +1,7 @@
 """`nivaradi serve`: one engine, and every configured connector kept running around it."""
 
 import asyncio
+import gc
 import logging
 import signal
 from contextlib import suppress
@@ -92,6 +93,8 @@ class Host:
 
 
 async def serve(settings: Settings) -> None:
+    # Messages make no cycles, yet by default the search for some takes 30% of this process.
+    gc.set_threshold(50_000)
     host = Host(settings)
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, host.stopping.set)

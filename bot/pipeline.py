@@ -1,8 +1,10 @@
-"""Runs messages through their stages, in this process."""
+"""Runs messages through their stages."""
 
 from __future__ import annotations
 
 import logging
+import threading
+import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from time import perf_counter
@@ -24,13 +26,14 @@ from nivaradi.processors import (
 )
 
 if TYPE_CHECKING:
+    from nivaradi.bot.engine.background import BackgroundEngine
     from nivaradi.bot.settings import Settings
 
 log = logging.getLogger(__name__)
 
 _BATCH_SIZE = 256
-# In characters. Less than this is done sooner than workers could load their models.
-_WORTH_WORKERS = 300_000
+# In characters: the least that workers could share, and the least that repays starting them.
+_BULK, _WORTH_WORKERS = 5_000, 300_000
 _ROUTER = "route"
 # One message in each language, to make every stage load whatever it would load later.
 _WARM_UP = ("Mama heta call ekak dennam.", "She go to the libary evry day.", "සුබ උදෑසනක්")
@@ -48,6 +51,9 @@ class Pipeline:
         """The time that each stage took in the latest batch."""
         self._resources = Resources(self.settings)
         self._processors: dict[str, Processor] = {}
+        self._bulk_seen = 0
+        self._background: BackgroundEngine | None = None
+        self._starting = threading.Lock()
         plan(self.settings.pipeline.stages)
 
     def process(self, text: str, command: str = "fix", **options: Any) -> Result:
@@ -57,21 +63,34 @@ class Pipeline:
     def process_many(
         self, texts: Iterable[str], command: str = "fix", **options: Any
     ) -> list[Result]:
-        """The results in order. Thousands of texts are shared among worker processes."""
+        """The results in order. Once much text has come in bulk, worker processes take over."""
         if isinstance(texts, str):
             raise TypeError("process_many takes many texts. For one, call process.")
         chosen = self.settings.options(command, **options)
         messages = [Message(text, str(number), chosen) for number, text in enumerate(texts, 1)]
+        if (size := sum(len(message.text) for message in messages)) >= _BULK:
+            self._bulk_seen += size
+        if self._bulk_seen >= _WORTH_WORKERS and self.settings.engine.workers > 1:
+            return self._engine(chosen.stages).process(messages)
         batches = (messages[at : at + _BATCH_SIZE] for at in range(0, len(messages), _BATCH_SIZE))
-        if self.settings.engine.workers == 1 or sum(len(m.text) for m in messages) < _WORTH_WORKERS:
-            return [result for batch in batches for result in self.run(batch)]
-        from nivaradi.bot.engine.stream import stream
+        return [result for batch in batches for result in self.run(batch)]
 
-        answered = stream(self.settings, ((None, batch) for batch in batches), "library")
-        return [result for _, results in answered for result in results]
+    def start_workers(self) -> None:
+        """Have them load the configured stages now, and take every call from now on."""
+        self._bulk_seen = _WORTH_WORKERS
+        if self.settings.engine.workers > 1:
+            self._engine(self.settings.pipeline.stages).warm_up()
+        else:
+            self.warm_up()
+
+    def close(self) -> None:
+        """Stop any workers. Dropping the pipeline does that too."""
+        self._bulk_seen = 0
+        if self._background:
+            self._background.close()
 
     def run(self, messages: Sequence[Message]) -> list[Result]:
-        """Process one batch, each message by its own options."""
+        """Process one batch in this process, each message by its own options."""
         self.stage_seconds = defaultdict(float)
         outcomes = [_refusal(message) or Draft(message) for message in messages]
         by_stages = defaultdict(list)
@@ -84,10 +103,22 @@ class Pipeline:
         return [outcome.result() if isinstance(outcome, Draft) else outcome for outcome in outcomes]
 
     def warm_up(self) -> None:
-        """Load the configured stages now, so that no message has to wait for them."""
+        """Load the configured stages in this process now, so that no message waits for them."""
         for stage in plan(self.settings.pipeline.stages):
             self._processor(stage)
-        self.process_many(_WARM_UP)
+        self.run([Message(text, options=self.settings.options()) for text in _WARM_UP])
+
+    def _engine(self, stages: Sequence[str]) -> BackgroundEngine:
+        """Its workers share the models of the stages that they were started for."""
+        from nivaradi.bot.engine.background import BackgroundEngine
+
+        with self._starting:
+            if not (self._background and self._background.is_running):
+                self._background = BackgroundEngine(
+                    self.settings.changed("pipeline", stages=stages)
+                )
+                weakref.finalize(self, self._background.close)
+            return self._background
 
     def _run_stage(self, stage: Stage, drafts: list[Draft]) -> None:
         if languages := stage.languages:

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from msgspec.structs import replace
 from pydantic import (
@@ -146,6 +146,10 @@ class Settings(Section):
             denied_links=self.moderation.denied_links,
         )
         return replace(configured, **_PRESETS[Command(command)] | changes)
+
+    def changed(self, section: str, **values: Any) -> Self:
+        """A copy in which one of the host's sections has these values."""
+        return self.model_copy(update={section: getattr(self, section).model_copy(update=values)})
 
     def secrets(self) -> list[str]:
         values = (value for section in self.plugin_sections for _, value in section)

@@ -48,7 +48,9 @@ def open_systems(config: Path | None, models: Sequence[str] | None) -> list[Syst
     systems = []
     for name in models or ():
         if name == SHIPPED:
-            systems.append(System(name, _shipped_pipeline(config)))
+            systems.append(
+                System(name, Pipeline(read_settings(config).changed("pipeline", models=())))
+            )
         elif name not in shared:
             systems.append(System(name, open_pipeline(config, map(Path, [*shared, name]))))
         elif shared == folders and name == shared[0]:
@@ -100,9 +102,3 @@ def _role(folder: str) -> str:
     """A kind that no plugin serves is refused when its pipeline is opened."""
     name = read_manifest(Path(folder)).kind
     return kind.role if (kind := registry().model_kinds.get(name)) else name
-
-
-def _shipped_pipeline(config: Path | None) -> Pipeline:
-    settings = read_settings(config)
-    without_models = settings.pipeline.model_copy(update={"models": ()})
-    return Pipeline(settings.model_copy(update={"pipeline": without_models}))

@@ -136,6 +136,9 @@ def _answer(
         pipeline = Pipeline(settings)
         yield from ((rows, pipeline.run(messages)) for rows, messages in batches)
     else:
-        from nivaradi.bot.engine.stream import stream
+        from nivaradi.bot.engine.background import BackgroundEngine
 
-        yield from stream(settings, batches, "cli")
+        with closing(
+            BackgroundEngine(settings.changed("pipeline", stages=options.stages))
+        ) as engine:
+            yield from engine.stream(batches)

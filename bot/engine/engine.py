@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from time import perf_counter
 from typing import Any, Self
 
+from nivaradi.bot.engine.processes import Launcher, Worker, WorkerLostError
 from nivaradi.bot.engine.queue import Job, Lane, Queue, Share
-from nivaradi.bot.engine.worker import Worker, WorkerLostError
 from nivaradi.bot.metrics import Metrics
 from nivaradi.bot.pipeline import plan
 from nivaradi.bot.settings import Settings
@@ -18,7 +20,11 @@ log = logging.getLogger(__name__)
 
 # A batch is sized to take this long, which is as long as a person should wait behind bulk work.
 _BATCH_SECONDS = 0.05
-_LEAST_BUDGET, _FIRST_BUDGET, _GREATEST_BUDGET = 200, 2_000, 200_000
+_LEAST_BUDGET, _FIRST_BUDGET, _GREATEST_BUDGET = 200, 2_000, 50_000
+# The models are faster on larger batches, so bulk takes those once no person has come for a while.
+_UNHURRIED_FACTOR, _UNHURRIED_AFTER_SECONDS = 5, 60
+# About 32 short messages. Cutting work finer to share it would cost more than it saves.
+_WORTH_A_WORKER = 2_500
 
 
 class OverloadedError(Exception):
@@ -33,11 +39,13 @@ class Engine:
         self.settings = settings
         self.metrics = metrics or Metrics()
         self._queues = {lane: Queue(settings.engine.queue_size) for lane in Lane}
-        self._workers = [Worker(settings) for _ in range(settings.engine.workers)]
-        # A stack, so that a light load stays with one worker and the others need never start.
-        self._idle = list(self._workers)
+        self._launcher = Launcher(settings)
+        self._workers = [Worker(self._launcher) for _ in range(settings.engine.workers)]
+        # A light load stays with one worker, and the others need never start.
+        self._idle, self._reserve = self._workers[:1], self._workers[1:]
         self._unfinished: set[asyncio.Future[Any]] = set()
         self._budget = _FIRST_BUDGET
+        self._latest_person = -math.inf
         for lane, queue in self._queues.items():
             self.metrics.queue_depth.labels(lane).set_function(lambda q=queue: q.depth)  # type: ignore[misc]
 
@@ -49,24 +57,26 @@ class Engine:
 
     async def close(self) -> None:
         """Stop the workers, and cancel whatever has no result yet."""
-        self._idle.clear()
+        self._idle, self._reserve = [], []
         for unfinished in self._unfinished:
             unfinished.cancel()
         await asyncio.gather(*self._unfinished, return_exceptions=True)
         await asyncio.gather(*(worker.stop() for worker in self._workers))
+        await self._launcher.close()
 
     async def warm_up(self) -> None:
         """Start every worker and load its models. Messages submitted meanwhile wait."""
-        workers, self._idle = self._idle, []
-        for outcome in await asyncio.gather(
-            *(worker.warm_up() for worker in workers), return_exceptions=True
-        ):
-            if isinstance(outcome, WorkerLostError):
-                raise NivaradiError("A worker died while loading its models. Is memory short?")
-            if outcome:
-                raise outcome
+        workers, self._idle, self._reserve = self._idle + self._reserve, [], []
+        starting = asyncio.gather(*(worker.start() for worker in workers), return_exceptions=True)
+        self._track(starting)
+        outcomes = await starting
         self._idle += workers
         self._dispatch()
+        for outcome in outcomes:
+            if isinstance(outcome, WorkerLostError):
+                raise NivaradiError("A worker died while loading its models. Is memory short?")
+            if isinstance(outcome, BaseException):
+                raise outcome
 
     async def process(self, message: Message, source: str) -> Result:
         """Answer a person who is waiting. `source` names the connector in the metrics."""
@@ -89,6 +99,8 @@ class Engine:
             self.metrics.rejected.labels(source).inc(len(messages))
             raise OverloadedError
         job = Job(messages, source, lane)
+        if lane is Lane.PEOPLE:
+            self._latest_person = job.submitted
         if messages:
             self._track(job.future)
             self._queues[lane].put(job)
@@ -98,9 +110,21 @@ class Engine:
         return job.future
 
     def _dispatch(self) -> None:
+        unhurried = perf_counter() - self._latest_person > _UNHURRIED_AFTER_SECONDS
+        longest = self._budget * (_UNHURRIED_FACTOR if unhurried else 1)
         for queue in self._queues.values():
-            while self._idle and (shares := queue.take(self._budget)):
+            even_share = max(math.ceil(queue.weight / len(self._workers)), _WORTH_A_WORKER)
+            while self._idle and (shares := queue.take(min(longest, even_share))):
                 self._track(asyncio.create_task(self._run_batch(self._idle.pop(), shares)))
+            if self._reserve and queue.weight >= _WORTH_A_WORKER:
+                self._track(asyncio.create_task(self._call_up(self._reserve.pop())))
+
+    async def _call_up(self, worker: Worker) -> None:
+        """It is given no batch until it is ready, since another worker may be free sooner."""
+        # Its first batch will try again, and has a caller to tell.
+        with suppress(NivaradiError, WorkerLostError, OSError):
+            await worker.start()
+        self._release(worker)
 
     def _track(self, future: asyncio.Future[Any]) -> None:
         self._unfinished.add(future)

@@ -57,10 +57,10 @@ class Share:
 class Queue:
     def __init__(self, size: int) -> None:
         self.depth = 0
+        self.weight = 0
         self.has_room = asyncio.Event()
         self.has_room.set()
         self._size = size
-        self._weight = 0
         self._jobs: deque[Job] = deque()
 
     def put(self, job: Job) -> None:
@@ -87,8 +87,8 @@ class Queue:
 
     def _resize(self, messages: int, weight: int) -> None:
         self.depth += messages
-        self._weight += weight
-        if self.depth < self._size and self._weight < self._size * _MEAN_WEIGHT_WHEN_FULL:
+        self.weight += weight
+        if self.depth < self._size and self.weight < self._size * _MEAN_WEIGHT_WHEN_FULL:
             self.has_room.set()
         else:
             self.has_room.clear()

@@ -36,13 +36,12 @@ _DIRECTION = regex.compile(
 
 
 def converse(settings: Settings, database: Path | None) -> None:
-    one_worker = settings.engine.model_copy(update={"workers": 1})
     unlimited = settings.section(ChatSettings).model_copy(update={"user_rate": 10**9})
     terminal, stack = Terminal(), AsyncExitStack()
     # The loop runs only between lines, so that reading one is as plain as in any other program.
     with asyncio.Runner() as runner:
         try:
-            engine = Engine(settings.model_copy(update={"engine": one_worker}))
+            engine = Engine(settings.changed("engine", workers=1))
             runner.run(stack.enter_async_context(engine))
             bot = runner.run(stack.enter_async_context(Bot(terminal, engine, unlimited, database)))
             runner.run(engine.warm_up())

@@ -5,7 +5,6 @@ offsets. It is the path that a crash takes too, so the two cannot differ.
 """
 
 import asyncio
-import gc
 import logging
 from collections.abc import Collection
 from time import monotonic
@@ -45,8 +44,6 @@ class KafkaConnector:
         return self._stream.problem if self._stream else self._waiting_for
 
     async def run(self) -> None:
-        # Records make no cycles, yet by default the search for some takes 30% of this process.
-        gc.set_threshold(50_000)
         await race(self._keep_connected(), self._host.stopping.wait())
 
     async def _keep_connected(self) -> None:

@@ -1,15 +1,19 @@
 import asyncio
 import os
 import signal
+import sys
 
+import psutil
 import pytest
 
 from nivaradi.bot.engine import Engine, Lane, OverloadedError
 from nivaradi.bot.settings import EngineSettings, PipelineSettings, Settings
 from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import Cause, Message, Options
+from tests.support import wait_until
 
 STAGES = ("trouble", "shout")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 
 
 def engine_with(models=(), **settings):
@@ -31,6 +35,7 @@ def sample(engine, name, **labels):
 
 async def test_a_large_job_is_shared_among_workers_and_counted():
     async with engine_with(workers=2) as engine:
+        await engine.warm_up()
         results = await answers(engine, *(f"!pid {number} a" for number in range(3000)))
     assert [int(result.text.split()[1]) for result in results] == list(range(3000))
     assert len({result.text.split()[0] for result in results}) == 2
@@ -72,20 +77,58 @@ async def test_a_full_lane_refuses_people_and_holds_back_bulk(tmp_path):
     ("order", "cause"), [("!die", Cause.WORKER_DIED), ("!sleep 600", Cause.DEADLINE)]
 )
 async def test_only_the_message_that_loses_a_worker_is_refused(order, cause):
-    async with engine_with(deadline=2 if cause is Cause.DEADLINE else 60) as engine:
+    async with engine_with(workers=2, deadline=2 if cause is Cause.DEADLINE else 60) as engine:
         before, guilty, after = await answers(engine, "a", order, "b")
     assert (before.text, guilty.text, after.text) == ("A", order, "B")
     assert guilty.refusal.kind is cause
     assert sample(engine, "errors_total", kind=cause, stage="all") == 1
 
 
-async def test_a_worker_killed_from_outside_costs_nothing():
-    async with engine_with() as engine:
+@pytest.mark.parametrize("workers", [1, 2])
+async def test_a_worker_killed_from_outside_costs_nothing(workers):
+    async with engine_with(workers=workers) as engine:
         (first,) = await answers(engine, "!pid")
         os.kill(int(first.text), signal.SIGKILL)
         (second,) = await answers(engine, "!pid")
     assert not second.errors
     assert second.text != first.text
+
+
+async def worker_processes(engine):
+    await engine.warm_up()
+    jobs = [engine.submit(messages("!pid"), "test", Lane.PEOPLE) for _ in range(2)]
+    return [psutil.Process(int(result.text)) for (result,) in await asyncio.gather(*jobs)]
+
+
+@linux_only
+async def test_workers_share_the_memory_of_the_shipped_models():
+    async with Engine(Settings(engine=EngineSettings(workers=2))) as engine:
+        first, second = await worker_processes(engine)
+        assert first != second
+        assert first.ppid() == second.ppid() != os.getpid()
+        memory = first.memory_full_info()
+        assert memory.uss < memory.rss / 4
+
+
+@pytest.mark.parametrize("stage", ["threaded", "connected"])
+async def test_a_process_that_holds_a_thread_or_a_connection_is_never_forked(stage):
+    settings = Settings(pipeline=PipelineSettings(stages=[stage]), engine=EngineSettings(workers=2))
+    async with Engine(settings) as engine:
+        first, second = await worker_processes(engine)
+        assert first != second
+        assert first.ppid() == second.ppid() == os.getpid()
+
+
+@linux_only
+async def test_a_template_killed_from_outside_is_replaced():
+    async with engine_with(workers=2) as engine:
+        workers = await worker_processes(engine)
+        template = workers[0].parent()
+        template.kill()
+        await asyncio.to_thread(wait_until, lambda: not template.is_running())
+        for worker in workers:
+            worker.kill()
+        assert (await answers(engine, "a"))[0].text == "A"
 
 
 async def test_what_a_plugin_prints_does_not_corrupt_the_replies():
@@ -100,13 +143,13 @@ async def test_a_cancelled_job_harms_no_other():
         assert (await answers(engine, "a"))[0].text == "A"
 
 
-async def test_closing_cancels_what_is_left_and_ends_the_workers():
-    async with engine_with() as engine:
+@pytest.mark.parametrize("workers", [1, 2])
+async def test_closing_cancels_what_is_left_and_ends_the_workers(workers):
+    async with engine_with(workers=workers) as engine:
         (result,) = await answers(engine, "!pid")
         jobs = [engine.submit(messages("!sleep 600"), "test", Lane.BULK) for _ in range(2)]
     assert all(job.cancelled() for job in jobs)
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(result.text), 0)
+    assert not psutil.pid_exists(int(result.text))
 
 
 async def test_a_model_that_will_not_load_is_named(tmp_path):

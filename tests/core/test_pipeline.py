@@ -1,11 +1,17 @@
 import json
+import os
+import subprocess
+import sys
+from contextlib import closing
 
+import psutil
 import pytest
 
 from nivaradi.bot import Pipeline
 from nivaradi.bot.settings import EngineSettings, PipelineSettings, Settings
 from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import MAX_MESSAGE_LENGTH, Cause, Message, Options, Span
+from tests.support import NIVARADI, environment
 
 TROUBLE = ("trouble", "shout")
 
@@ -61,12 +67,53 @@ def test_an_unknown_stage_is_refused_at_the_start():
         Pipeline(Settings(pipeline=PipelineSettings(stages=["shot"])))
 
 
-def test_much_text_is_shared_among_workers_and_comes_back_in_order():
-    pipeline = Pipeline(Settings(engine=EngineSettings(workers=2)))
-    texts = [f"!pid {number} {'x' * 200}" for number in range(2000)]
+def pids(pipeline, count):
+    texts = [f"!pid {number} {'x' * 200}" for number in range(count)]
     answers = [result.text.split() for result in pipeline.process_many(texts, stages=("trouble",))]
-    assert [int(answer[1]) for answer in answers] == list(range(2000))
-    assert len({answer[0] for answer in answers}) == 2
+    assert [int(answer[1]) for answer in answers] == list(range(count))
+    return {int(answer[0]) for answer in answers}
+
+
+def test_much_text_goes_to_workers_that_stay_until_the_pipeline_is_dropped():
+    pipeline = Pipeline(Settings(engine=EngineSettings(workers=2)))
+    assert pids(pipeline, 1000) == {os.getpid()}
+    workers = pids(pipeline, 1000) | pids(pipeline, 1000) | pids(pipeline, 1)
+    assert len(workers) <= 2
+    assert os.getpid() not in workers
+    del pipeline
+    assert not any(map(psutil.pid_exists, workers))
+
+
+def test_workers_can_be_started_ahead_and_closed():
+    settings = Settings(pipeline=PipelineSettings(stages=TROUBLE), engine=EngineSettings(workers=2))
+    with closing(Pipeline(settings)) as pipeline:
+        pipeline.start_workers()
+        assert len(pids(pipeline, 100) - {os.getpid()}) == 2
+    assert pids(pipeline, 100) == {os.getpid()}
+
+
+def test_a_program_may_fork_and_exit_while_its_pipeline_has_workers():
+    program = """if True:
+        import os
+        from nivaradi.bot import Pipeline
+        pipeline = Pipeline()
+        pipeline.start_workers()
+        if child := os.fork():
+            os.waitpid(child, 0)
+        print(pipeline.process("a").text, flush=True)
+    """
+    variables = environment(pipeline__stages="shout", engine__workers=2)
+    command = [sys.executable, "-Wignore::DeprecationWarning", "-c", program]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("A\nA\n", "")
+
+
+def test_the_models_send_no_telemetry(tmp_path):
+    """onnxruntime's first step towards that is to give the machine an id."""
+    variables = environment() | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    del variables["ORT_DISABLE_TELEMETRY"]
+    subprocess.run([*NIVARADI, "correct", "She go home."], env=variables, check=True)
+    assert not list(tmp_path.iterdir())
 
 
 def test_one_string_is_not_taken_for_many_letters(pipeline):

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import socket
+import threading
 import time
 from pathlib import Path
 
@@ -18,6 +20,16 @@ class Shout:
             Findings([Edit(t.start, t.end, t.text.upper(), "shout") for t in words(draft)])
             for draft in drafts
         ]
+
+
+class Threaded(Shout):
+    def __init__(self):
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+
+
+class Connected(Shout):
+    def __init__(self):
+        self.sockets = socket.socketpair()
 
 
 class Trouble:
@@ -56,3 +68,5 @@ def words(draft):
 def register_processors():
     yield Stage("shout", "Puts every word in capitals.", lambda resources: Shout())
     yield Stage("trouble", "Fails on request.", lambda resources: Trouble())
+    yield Stage("threaded", "Starts a thread.", lambda resources: Threaded())
+    yield Stage("connected", "Holds a socket.", lambda resources: Connected())

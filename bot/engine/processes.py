@@ -1,0 +1,167 @@
+"""The engine's side of its workers: starting them, asking them and ending them."""
+
+import asyncio
+import os
+import pickle
+import signal
+import socket
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from nivaradi.bot.engine import worker
+from nivaradi.bot.settings import Settings
+from nivaradi.models.errors import NivaradiError
+from nivaradi.processors import Cause, Message, Result
+
+_READ_BUFFER = 2**22
+# There is a worker for each core, so a library's own threads would only get in their way.
+_ONE_THREAD = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
+    "TOKENIZERS_PARALLELISM": "false",
+}
+
+
+class WorkerLostError(Exception):
+    def __init__(self, cause: Cause, reason: str) -> None:
+        super().__init__(reason)
+        self.cause = cause
+
+
+@dataclass
+class Process:
+    replies: asyncio.StreamReader
+    requests: asyncio.StreamWriter
+    child: asyncio.subprocess.Process | None = None
+    fork_pid: int | None = None
+    """A fork is the template's child, not ours."""
+
+    async def ask(self, request: object) -> Any:
+        self.requests.write(worker.frame(request))
+        return await self.reply()
+
+    async def reply(self) -> Any:
+        """Any other outcome, cancellation included, ends the process: its next reply is stale."""
+        try:
+            (length,) = worker.LENGTH.unpack(await self.replies.readexactly(worker.LENGTH.size))
+            reply = pickle.loads(await self.replies.readexactly(length))
+            if isinstance(reply, NivaradiError):
+                raise reply
+        except BaseException as error:
+            await self.stop()
+            if isinstance(error, ConnectionError | asyncio.IncompleteReadError):
+                reason = "the worker died while it held the message"
+                raise WorkerLostError(Cause.WORKER_DIED, reason) from None
+            raise
+        return reply
+
+    @property
+    def is_alive(self) -> bool:
+        return not (self.requests.is_closing() or self.replies.at_eof())
+
+    async def stop(self) -> None:
+        # A worker keeps nothing that could be lost, so there is no gentler way worth waiting for.
+        with suppress(ProcessLookupError):
+            if self.child:
+                self.child.kill()
+            elif self.fork_pid and self.is_alive:
+                os.kill(self.fork_pid, signal.SIGKILL)
+        self.requests.close()
+        if self.child:
+            await self.child.communicate()
+
+
+class Launcher:
+    """Starts processes that have their models loaded: forks of a template, or else fresh ones."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        # Windows cannot fork, and the system libraries of macOS do not survive it.
+        self._may_fork = sys.platform == "linux" and settings.engine.workers > 1
+        self._template: tuple[asyncio.subprocess.Process, socket.socket] | None = None
+        self._loading = asyncio.Lock()
+
+    async def launch(self) -> Process:
+        async with self._loading:
+            if self._may_fork:
+                return await self._fork()
+        process, _ = await self._spawn()
+        return process
+
+    async def close(self) -> None:
+        """Call it once the workers are stopped, since the template waits for its forks."""
+        if self._template:
+            (template, orders), self._template = self._template, None
+            # A fork of this process may hold the socket too, so closing alone would not do.
+            with orders:
+                orders.shutdown(socket.SHUT_WR)
+            await template.communicate(b"")
+
+    async def _fork(self) -> Process:
+        if self._template and self._template[0].returncode is not None:
+            await self.close()
+        if not self._template:
+            orders, theirs = socket.socketpair()
+            with theirs:
+                process, self._may_fork = await self._spawn(theirs.fileno())
+            if not self._may_fork:
+                orders.close()
+                return process
+            assert process.child
+            self._template = process.child, orders
+        ours, theirs = socket.socketpair()
+        # If the template has just died, the reply below says so.
+        with theirs, suppress(ConnectionError):
+            socket.send_fds(self._template[1], [b"."], [theirs.fileno()])
+        fork = Process(*await asyncio.open_connection(sock=ours, limit=_READ_BUFFER))
+        fork.fork_pid = await fork.reply()
+        return fork
+
+    async def _spawn(self, orders: int | None = None) -> tuple[Process, bool]:
+        """A fresh interpreter, and whether it has become a template that reads `orders`."""
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-c", f"from {worker.__name__} import work; work()"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            pass_fds=[orders] if orders else (),
+            env=dict(os.environ) | _ONE_THREAD,
+            limit=_READ_BUFFER,
+            # Ctrl-C goes to the whole foreground group, and is for the engine alone to act on.
+            process_group=0,
+        )
+        assert child.stdout
+        assert child.stdin
+        process = Process(child.stdout, child.stdin, child)
+        return process, await process.ask((self.settings, orders))
+
+
+class Worker:
+    """Starts its process when first needed, and again whenever that has died."""
+
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
+        self._process: Process | None = None
+
+    async def start(self) -> Process:
+        if not (self._process and self._process.is_alive):
+            await self.stop()
+            self._process = await self._launcher.launch()
+        return self._process
+
+    async def run(self, messages: Sequence[Message]) -> tuple[list[Result], dict[str, float]]:
+        """The results, and the seconds that each stage took."""
+        process, deadline = await self.start(), self._launcher.settings.engine.deadline
+        try:
+            async with asyncio.timeout(deadline):
+                reply: tuple[list[Result], dict[str, float]] = await process.ask(messages)
+        except TimeoutError:
+            reason = f"the message took longer than the deadline of {deadline:g} s"
+            raise WorkerLostError(Cause.DEADLINE, reason) from None
+        return reply
+
+    async def stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            await process.stop()
