@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import telegram
 from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
-from telegram.request import HTTPXRequest
 
 from nivaradi.bot.chat.bot import Bot
 from nivaradi.bot.chat.commands import COMMANDS
@@ -16,6 +15,7 @@ from nivaradi.bot.host import Host
 from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.telegram.platform import TelegramPlatform, seconds_to_wait
 from nivaradi.plugins.telegram.settings import TelegramSettings
+from nivaradi.plugins.telegram.transport import Transport
 from nivaradi.plugins.telegram.updates import WANTED, read_update
 
 log = logging.getLogger(__name__)
@@ -32,12 +32,12 @@ class TelegramConnector:
         self.problem: str | None = "connecting"
         self.bot: Bot | None = None
         self._host = host
-        self._requests = HTTPXRequest(), HTTPXRequest()
+        self._transport = Transport()
         self._api = telegram.Bot(
             settings.token.get_secret_value(),
             base_url=f"{str(settings.api_url).rstrip('/')}/bot",
-            request=self._requests[0],
-            get_updates_request=self._requests[1],
+            request=self._transport,
+            get_updates_request=self._transport,
         )
         self._platform = TelegramPlatform(self._api, settings.messages_per_second)
         self._introduced = False
@@ -46,8 +46,7 @@ class TelegramConnector:
     async def run(self) -> None:
         host, settings = self._host, self._host.settings.section(ChatSettings)
         async with (
-            self._requests[0],
-            self._requests[1],
+            self._transport,
             Bot(self._platform, host.engine, settings, settings.database) as self.bot,
         ):
             self._platform.on_move = self.bot.store.move

@@ -7,7 +7,6 @@ from operator import and_
 from time import monotonic, time
 from typing import Any, TypeVar
 
-import httpx
 import regex
 import telegram
 from telegram import ChatMember, ChatPermissions, LinkPreviewOptions, ReplyParameters
@@ -85,11 +84,9 @@ class TelegramPlatform:
                     else None,
                     **_content(place, reply),
                 )
-            except TimedOut as error:
+            except TimedOut:
                 # It may well have arrived, and a second try would post it twice.
-                if isinstance(error.__cause__, httpx.ReadTimeout):
-                    raise RefusedError(Refusal.NO_ANSWER) from None
-                raise
+                raise RefusedError(Refusal.NO_ANSWER) from None
 
         return (await self._call(place.chat, request, "post")).message_id
 

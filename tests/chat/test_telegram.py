@@ -2,9 +2,9 @@
 
 from time import perf_counter
 
-import httpx
 import pytest
 
+from nivaradi.plugins.telegram import transport
 from tests.chat.stand_ins import ADMIN, AMAL, BIMAL, GROUP, OTHER_GROUP, PRIVATE
 from tests.chat.stand_ins.telegram import covered, entity, user_object
 from tests.chat.test_member import FAULTY, RIGHT, SINGLISH, SINHALA
@@ -200,9 +200,8 @@ async def test_the_whole_bot_sends_thirty_a_second_at_most(world):
     assert world.server.sent[-1].time - start >= 1
 
 
-async def test_a_send_that_timed_out_is_not_sent_again(world):
-    client = world.connector._requests[0]._client
-    client.timeout = httpx.Timeout(60, read=0.2)
+async def test_a_send_that_timed_out_is_not_sent_again(world, monkeypatch):
+    monkeypatch.setattr(transport, "PATIENCE_SECONDS", 2.0)
     world.server.delays["sendMessage"] = 60
     await world.say(AMAL, SINGLISH, PRIVATE)
     await world.server.until(lambda: world.server.sent)
