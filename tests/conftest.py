@@ -6,15 +6,14 @@ import hypothesis
 import pytest
 
 from nivaradi.bot import Pipeline
+from tests.support import forget_settings
 
 # The test plugin is found through its entry point, in this process and in each that it starts.
 SITE = str(Path(__file__).parent / "support" / "site")
 sys.path.append(SITE)
 os.environ["PYTHONPATH"] = SITE
 
-# A developer's own token must never reach a test.
-for name in [name for name in os.environ if name.upper().startswith("NIVARADI_")]:
-    del os.environ[name]
+forget_settings()
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -28,7 +27,7 @@ hypothesis.settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_checkout(tmp_path_factory):
-    """Nor must a `nivaradi.toml` or a database that lies in the checkout."""
+    """A `nivaradi.toml` or a database that lies in the checkout must never reach a test."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield

@@ -18,14 +18,13 @@ from time import perf_counter
 
 from nivaradi.bot.files import read_lines
 from ops.kafka.broker import running_broker
-from ops.kafka.rig import Rig, Server, eventually
+from ops.kafka.rig import Rig, eventually
 from ops.kafka.timing import load_backlog
 from tests.chat.stand_ins import BOT, GROUP, PRIVATE, STAND_INS, Where
 from tests.chat.stand_ins.base import StandIn
+from tests.support.server import Server
 
 SHORT, WARM_UP, MESSAGES, BACKLOG = 100, 20, 300, 300_000
-# Fewer at once than the bot queues, and enough to keep every worker busy.
-IN_FLIGHT = 200
 
 # Each message comes from a new person, so that no one's rate limit is what gets measured.
 _people = count(1_000_000)
@@ -38,22 +37,8 @@ async def bot_on(*servers: StandIn, **settings: object) -> AsyncIterator[Server]
         settings |= {"chat__database": f"{folder}/chat.db", "telegram__messages_per_second": 10**6}
         for server in servers:
             settings |= server.settings
-        process = Server(**settings)
-        try:
+        with Server(**settings) as process:
             yield await process.ready()
-        finally:
-            process.kill()
-
-
-async def time_messages(platform: str, texts: Sequence[str], **settings: object) -> float:
-    """Private messages answered in a second, through "telegram" or "discord"."""
-    async with STAND_INS[platform]() as server, bot_on(server, **settings):
-        start = perf_counter()
-        for number, text in enumerate(texts):
-            await server.until(lambda number=number: number - len(server.sent) < IN_FLIGHT)
-            await server.say(next(_people), text, PRIVATE)
-        await server.until(lambda: len(server.sent) >= len(texts))
-        return len(texts) / (perf_counter() - start)
 
 
 async def time_replies(server: StandIn, texts: Sequence[str], in_group: bool) -> list[float]:
@@ -82,7 +67,7 @@ async def report_latency(texts: list[str], messages: int, **settings: object) ->
         bot_on(telegram, discord, **settings) as process,
     ):
         if settings:
-            await eventually(lambda: process.metric("nivaradi_kafka_records_total"))
+            await eventually(lambda: asyncio.to_thread(process.metric, "kafka_records_total"))
         for server in (telegram, discord):
             for in_group in (False, True):
                 batch = list(islice(fresh, WARM_UP + messages))
@@ -90,7 +75,7 @@ async def report_latency(texts: list[str], messages: int, **settings: object) ->
                 name = f"{server.name}, {'group' if in_group else 'private'}"
                 print(f"{name:<18} median {cuts[49]:5.1f} ms, 95th percentile {cuts[94]:5.1f} ms")
         if settings:
-            lag = await process.metric("nivaradi_kafka_lag")
+            lag = process.metric("kafka_lag")
             print(f"{lag:,.0f} records were still waiting" if lag else "The backlog ran out early")
 
 

@@ -3,6 +3,7 @@
     python -m ops.benchmarks.doors FILE [--stages all translate ...] [--doors engine cli ...]
 
 FILE has one message a line. Each door starts afresh for each processor, and sees no message twice.
+The output is the tables of docs/benchmarks.md.
 """
 
 import argparse
@@ -11,37 +12,63 @@ import json
 import os
 import subprocess
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import (
+    AbstractAsyncContextManager,
+    ExitStack,
+    asynccontextmanager,
+    closing,
+    suppress,
+)
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 import aiohttp
 import psutil
 
 from nivaradi.bot import Pipeline
-from nivaradi.bot.config import load_settings
 from nivaradi.bot.engine import Engine
 from nivaradi.bot.files import read_lines
+from nivaradi.bot.settings import EngineSettings, PipelineSettings, Settings
 from nivaradi.processors import Message, Options
-from ops.benchmarks.chat import IN_FLIGHT, bot_on
+from ops.benchmarks.chat import bot_on
 from ops.kafka.broker import FULL_JVM, running_broker
-from ops.kafka.rig import Rig, Server, comment, eventually
-from tests.chat.stand_ins import PRIVATE, STAND_INS
-from tests.support import NIVARADI, free_port
+from ops.kafka.rig import Rig, comment, eventually
+from tests.chat.stand_ins import PRIVATE, Telegram
+from tests.support import NIVARADI, environment, forget_settings
+from tests.support.server import Server
 
-SHORT, LONG = 200, 4_000
+SHORT, LONG, MANY = 200, 4_000, 20_000
 HTTP_BATCH = 500
+# Fewer at once than the bot queues, and enough to keep every worker busy.
+CHAT_IN_FLIGHT = 500
 FIRST = "Mama heta call ekak dennam. She go to the libary evry day."
+TITLES = {
+    "engine": "Engine",
+    "one_core": "Engine on one core",
+    "library": "Library",
+    "cli": "CLI",
+    "http": "HTTP",
+    "kafka": "Kafka",
+    "chat": "Telegram",
+}
 
 Send = Callable[[list[str]], Awaitable[object]]
 """Returns once every text has been answered."""
+Door = Callable[[str], AbstractAsyncContextManager[Send]]
+"""Opens with these stages, which have commas between them."""
+Loads = dict[str, list[str]]
+
+
+def settings_for(stages: str) -> Settings:
+    return Settings(pipeline=PipelineSettings(stages=stages), engine=EngineSettings())
 
 
 @asynccontextmanager
-async def engine() -> AsyncIterator[Send]:
-    settings = load_settings()
+async def engine(stages: str) -> AsyncIterator[Send]:
+    settings = settings_for(stages)
     options = settings.options()
 
     async def send(texts: list[str]) -> None:
@@ -53,19 +80,38 @@ async def engine() -> AsyncIterator[Send]:
 
 
 @asynccontextmanager
-async def library() -> AsyncIterator[Send]:
-    yield partial(asyncio.to_thread, Pipeline().process_many)
+async def one_core(stages: str) -> AsyncIterator[Send]:
+    me = psutil.Process()
+    cores = me.cpu_affinity()
+    me.cpu_affinity(cores[:1])
+    async with engine(stages) as send:
+        yield send
+    me.cpu_affinity(cores)
 
 
 @asynccontextmanager
-async def cli() -> AsyncIterator[Send]:
-    pipe = subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(*NIVARADI, "fix", stdin=pipe, stdout=pipe)
+async def library(stages: str) -> AsyncIterator[Send]:
+    with closing(Pipeline(settings_for(stages))) as pipeline:
+        await asyncio.to_thread(pipeline.start_workers)
+        yield partial(asyncio.to_thread, pipeline.process_many)
+
+
+@asynccontextmanager
+async def cli(stages: str) -> AsyncIterator[Send]:
+    process = await asyncio.create_subprocess_exec(
+        *(*NIVARADI, "fix", "--config", os.devnull),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment(pipeline__stages=stages),
+    )
 
     async def send(texts: list[str]) -> None:
         process.stdin.write("".join(f"{text}\n" for text in texts).encode())
-        for _ in texts:
-            await process.stdout.readuntil()
+        unanswered = len(texts)
+        while unanswered:
+            output = await process.stdout.read(2**16)
+            assert output, "the CLI has died"
+            unanswered -= output.count(b"\n")
 
     yield send
     process.stdin.close()
@@ -73,11 +119,11 @@ async def cli() -> AsyncIterator[Send]:
 
 
 @asynccontextmanager
-async def http() -> AsyncIterator[Send]:
-    port, clients = free_port(), asyncio.Semaphore(4)
+async def http(stages: str) -> AsyncIterator[Send]:
+    clients = asyncio.Semaphore(4)
 
     async def post(texts: list[str]) -> None:
-        url = f"http://127.0.0.1:{port}/v1/process"
+        url = f"{server.url}/v1/process"
         async with clients, session.post(url, json={"texts": texts}) as response:
             await response.read()
 
@@ -85,15 +131,16 @@ async def http() -> AsyncIterator[Send]:
         starts = range(0, len(texts), HTTP_BATCH)
         await asyncio.gather(*(post(texts[at : at + HTTP_BATCH]) for at in starts))
 
-    server = await Server(**variables(), web__port=port).ready()
     dumps = partial(json.dumps, ensure_ascii=False)
-    async with aiohttp.ClientSession(raise_for_status=True, json_serialize=dumps) as session:
-        yield send
-    await server.terminate()
+    with Server(pipeline__stages=stages) as server:
+        await server.ready()
+        async with aiohttp.ClientSession(raise_for_status=True, json_serialize=dumps) as session:
+            yield send
+        await server.terminate()
 
 
 @asynccontextmanager
-async def kafka(address: str) -> AsyncIterator[Send]:
+async def kafka(address: str, stages: str) -> AsyncIterator[Send]:
     numbers = count()
 
     async def send(texts: list[str]) -> None:
@@ -106,14 +153,17 @@ async def kafka(address: str) -> AsyncIterator[Send]:
 
     async with Rig(address) as rig:
         await rig.create(rig.input)
-        await rig.serve(**variables()).ready()
+        await rig.serve(pipeline__stages=stages).ready()
         await eventually(lambda: rig.partitions(rig.output))
-        async with rig.producer() as producer, rig.reader(rig.output) as consumer:
+        async with (
+            rig.producer(linger_ms=1, max_batch_size=2**18) as producer,
+            rig.reader(rig.output) as consumer,
+        ):
             yield send
 
 
 @asynccontextmanager
-async def chat() -> AsyncIterator[Send]:
+async def chat(stages: str) -> AsyncIterator[Send]:
     # Each message comes from a new person, so that no one's rate limit is what gets measured.
     people = count(1_000_000)
 
@@ -125,27 +175,24 @@ async def chat() -> AsyncIterator[Send]:
             # A long reply comes in several pieces.
             answered.update(sent.viewer for sent in telegram.sent)
             telegram.sent.clear()
+            telegram.requests.clear()
             return asked - len(answered) <= waiting
 
         for asked, text in enumerate(texts):
-            await telegram.until(partial(at_most, IN_FLIGHT, asked))
+            await telegram.until(partial(at_most, CHAT_IN_FLIGHT, asked))
             await telegram.say(next(people), text, PRIVATE)
         await telegram.until(partial(at_most, 0, len(texts)), seconds=600)
 
-    async with STAND_INS["telegram"]() as telegram, bot_on(telegram, **variables()):
+    async with Telegram() as telegram, bot_on(telegram, pipeline__stages=stages):
         yield send
 
 
-def variables() -> dict[str, str]:
-    return {"pipeline__stages": os.environ["NIVARADI_PIPELINE__STAGES"]}
-
-
-def make_loads(path: Path, many: int) -> dict[str, list[str]]:
+def make_loads(path: Path, many: int) -> Loads:
+    """With `many` short messages, and a long one for every 200 of them."""
     lines = dict.fromkeys(line.strip() for line in read_lines(path))
     fresh = (line for line in lines if 0 < len(line) <= SHORT and not line.startswith("/"))
     loads = {f"{size:,} short": list(islice(fresh, size)) for size in (1, 100, many)}
-    loads[f"100 of {LONG:,}"] = [long_message(fresh) for _ in range(100)]
-    return loads
+    return loads | {f"{many // 200} long": [long_message(fresh) for _ in range(many // 200)]}
 
 
 def long_message(lines: Iterator[str]) -> str:
@@ -155,58 +202,89 @@ def long_message(lines: Iterator[str]) -> str:
     return text[:LONG]
 
 
-async def watch_memory(peak: list[int], in_this_process: bool) -> None:
+def memory(with_client: bool) -> int:
     """By proportional set size, which counts the pages that processes share only once."""
-    me = psutil.Process()
-    before = me.memory_full_info().pss
-    while True:
+    me, total = psutil.Process(), 0
+    for process in [*me.children(recursive=True), *([me] if with_client else [])]:
         with suppress(psutil.Error):
-            ours = [child for child in me.children(recursive=True) if child.name() != "java"]
-            total = sum(process.memory_full_info().pss for process in ours)
-            peak.append(total + in_this_process * (me.memory_full_info().pss - before))
-        await asyncio.sleep(0.5)
+            total += process.memory_full_info().pss if process.name() != "java" else 0
+    return total
 
 
-async def measure(name: str, door: Callable, loads: dict[str, list[str]]) -> list[str]:
-    peak = [0]
-    watching = asyncio.create_task(watch_memory(peak, name in ("engine", "library")))
+class Measured(NamedTuple):
+    start_up: float
+    seconds: list[float]
+    peak_bytes: int
+
+
+async def measure(name: str, door: Door, stages: str, loads: Loads) -> Measured:
+    in_client = name in ("engine", "one_core", "library")
+    readings = [memory(in_client)]
+
+    async def watch_memory() -> None:
+        while True:
+            await asyncio.sleep(1)
+            readings.append(memory(in_client))
+
+    seconds = []
     started = perf_counter()
-    async with door() as send:
+    async with door(stages) as send:
         await send([FIRST])
-        cells = [f"{perf_counter() - started:.1f} s"]
+        start_up = perf_counter() - started
         for texts in loads.values():
+            watching = asyncio.create_task(watch_memory())
             started = perf_counter()
             await send(texts)
-            seconds = perf_counter() - started
-            few = sum(map(len, texts)) < 100 * SHORT
-            cells.append(f"{1000 * seconds:,.1f} ms" if few else f"{len(texts) / seconds:,.0f}/s")
-    watching.cancel()
-    return [*cells, f"{max(peak) / 1e6:.0f} MB"]
+            seconds.append(perf_counter() - started)
+            watching.cancel()
+            readings.append(memory(in_client))
+    return Measured(start_up, seconds, max(readings) - readings[0])
+
+
+def print_table(title: str, processors: list[str], doors: dict[str, Door], loads: Loads) -> None:
+    header = ["Processor", "Door", "Start-up", *loads, "Peak memory"]
+    print(f"\n## {title}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for processor in processors:
+        stages = ",".join(Options().stages) if processor == "all" else processor
+        baseline = None
+        for name, door in doors.items():
+            measured = asyncio.run(measure(name, door, stages, loads))
+            cells = [f"`{processor}`", TITLES[name], *describe(measured, baseline, loads)]
+            print(f"| {' | '.join(cells)} |", flush=True)
+            baseline = measured if name == "engine" else baseline
+
+
+def describe(measured: Measured, baseline: Measured | None, loads: Loads) -> Iterator[str]:
+    """The two small loads as times, and the two large ones as rates beside the engine's."""
+    yield f"{measured.start_up:.1f} s"
+    for at, (texts, seconds) in enumerate(zip(loads.values(), measured.seconds, strict=True)):
+        share = f" ({baseline.seconds[at] / seconds:.0%})" if baseline else ""
+        yield f"{1000 * seconds:,.1f} ms" if at < 2 else f"{len(texts) / seconds:,.0f}/s{share}"
+    yield f"{measured.peak_bytes / 1e6:.0f} MB"
 
 
 def main() -> None:
-    doors = {door.__name__: door for door in (engine, library, cli, http, kafka, chat)}
-    stages = ["all", *Options().stages]
+    processors = ["all", *Options().stages]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--stages", nargs="+", choices=stages, default=stages)
-    parser.add_argument("--doors", nargs="+", choices=doors, default=list(doors))
-    parser.add_argument("--many", type=int, default=20_000)
+    parser.add_argument("--stages", nargs="+", choices=processors, default=processors)
+    parser.add_argument("--doors", nargs="+", choices=TITLES, default=list(TITLES))
+    parser.add_argument(
+        "--each", type=int, default=MANY, metavar="N", help="short messages for a lone processor"
+    )
     arguments = parser.parse_args()
-    loads = make_loads(arguments.file, arguments.many)
-
-    header = ["Processor", "Door", "Start-up", *loads, "Peak memory"]
-    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    forget_settings()
     with ExitStack() as stack:
+        doors = {door.__name__: door for door in (engine, one_core, library, cli, http, chat)}
         if "kafka" in arguments.doors:
             broker = stack.enter_context(running_broker(jvm=FULL_JVM))
             doors["kafka"] = partial(kafka, broker.address)
-        for stage in arguments.stages:
-            chosen = Options().stages if stage == "all" else [stage]
-            os.environ["NIVARADI_PIPELINE__STAGES"] = ",".join(chosen)
-            for name in arguments.doors:
-                cells = asyncio.run(measure(name, doors[name], loads))
-                print(f"| {' | '.join([stage, name, *cells])} |", flush=True)
+        doors = {name: doors[name] for name in TITLES if name in arguments.doors}
+        if "all" in arguments.stages:
+            print_table("The whole pipeline", ["all"], doors, make_loads(arguments.file, MANY))
+        if lone := [name for name in arguments.stages if name != "all"]:
+            doors.pop("one_core", None)
+            print_table("Each processor", lone, doors, make_loads(arguments.file, arguments.each))
 
 
 if __name__ == "__main__":

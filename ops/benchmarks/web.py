@@ -98,11 +98,15 @@ def _spread(waits: list[float]) -> str:
 
 
 def _cpu_seconds(server: psutil.Process) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in [server, *server.children()])
+    return sum(sum(process.cpu_times()[:2]) for process in _family(server))
+
+
+def _family(server: psutil.Process) -> list[psutil.Process]:
+    return [server, *server.children(recursive=True)]
 
 
 def _report_memory(server: psutil.Process) -> None:
-    main, *workers = (process.memory_full_info() for process in [server, *server.children()])
+    main, *workers = (process.memory_full_info() for process in _family(server))
     own, shared = max(w.uss for w in workers), max(w.rss - w.uss for w in workers)
     print(
         f"  memory: main process {main.rss / 1e6:.0f} MB, each worker {own / 1e6:.0f} MB, "

@@ -23,12 +23,12 @@ _READINGS = 10
 async def report(address: str, texts: list[str], records: int, stages: str) -> None:
     async with Rig(address) as rig:
         await load_backlog(rig, islice(cycle(texts), records))
-        server = psutil.Process(rig.serve(pipeline__stages=stages).process.pid)
+        server = psutil.Process(rig.serve(pipeline__stages=stages).child.pid)
         print("| Finished | Connector's peak, MB | Largest worker's peak, MB |\n|---|---|---|")
         due, own, workers = records // _READINGS, 0, 0
         async for written in watch_output(rig, records, every=0.5):
             own = max(own, server.memory_info().rss)
-            workers = max(workers, *(child.memory_info().rss for child in server.children()))
+            workers = max(workers, *(p.memory_info().rss for p in server.children(recursive=True)))
             if written >= due:
                 print(f"| {written:,} | {own / 1e6:.0f} | {workers / 1e6:.0f} |", flush=True)
                 due, own, workers = due + records // _READINGS, 0, 0

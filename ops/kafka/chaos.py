@@ -16,7 +16,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ops.kafka.broker import Broker, running_broker
-from ops.kafka.rig import Rig, Server, comment, eventually
+from ops.kafka.rig import Rig, comment, eventually
+from tests.support.server import Server
 
 # Each disruption's messages are spread over this long, or sent at once if it ends sooner.
 _FEEDING_SECONDS, _TICK_SECONDS = 30, 0.02
@@ -67,7 +68,7 @@ class Trial:
         await self._freeze_in_mid_batch(heir)
         await self._see_members(1)
         await self._see_progress(self.worker)
-        heir.process.send_signal(signal.SIGCONT)
+        heir.child.send_signal(signal.SIGCONT)
         await self._see_members(2)
         assert await heir.terminate() == 0, heir.log
 
@@ -115,10 +116,10 @@ class Trial:
 
     async def _see_progress(self, worker: Server) -> None:
         """Wait until the worker finishes a message, or until none is left for it to finish."""
-        before = await worker.metric("nivaradi_kafka_records_total")
+        before = worker.metric("kafka_records_total")
 
         async def check() -> bool:
-            now = await worker.metric("nivaradi_kafka_records_total")
+            now = worker.metric("kafka_records_total")
             return now > before or await self._all_done()
 
         await eventually(check)
@@ -130,10 +131,10 @@ class Trial:
         """Stop it at a moment when it has written output whose offsets are not committed."""
         while True:
             await self._see_progress(worker)
-            worker.process.send_signal(signal.SIGSTOP)
+            worker.child.send_signal(signal.SIGSTOP)
             if await self._has_loose_output() or await self._all_done():
                 return
-            worker.process.send_signal(signal.SIGCONT)
+            worker.child.send_signal(signal.SIGCONT)
 
     async def _has_loose_output(self) -> bool:
         if not self.exactly_once:

@@ -3,23 +3,17 @@
 import asyncio
 import json
 import logging
-import os
-import subprocess
-import tempfile
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, Self, TypeVar
 
-import aiohttp
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError
-from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support import NIVARADI, free_port
+from tests.support.server import PATIENCE, Server
 
-PATIENCE = 120
 T = TypeVar("T")
 
 # It would report each retry while a broker starts or a topic is made.
@@ -30,7 +24,7 @@ async def eventually(check: Callable[[], Awaitable[T]], seconds: float = PATIENC
     """The first true answer. A broker or a server that is not up yet gives a false one."""
     async with asyncio.timeout(seconds):
         while True:
-            with suppress(KafkaError, aiohttp.ClientConnectionError):
+            with suppress(KafkaError, ConnectionError):
                 if answer := await check():
                     return answer
             await asyncio.sleep(0.05)
@@ -39,57 +33,6 @@ async def eventually(check: Callable[[], Awaitable[T]], seconds: float = PATIENC
 def comment(number: int, text: str) -> tuple[bytes, bytes]:
     """The key and the value of an input record."""
     return b"%d" % number, json.dumps({"id": str(number), "text": text}).encode()
-
-
-class Server:
-    """A `nivaradi serve` process. Settings are given as `kafka__group="a"`."""
-
-    def __init__(self, **settings: object) -> None:
-        self._port = settings.get("web__port") or free_port()
-        self._output = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115
-        # A developer's own settings must neither skew a measurement nor start a chat bot.
-        variables = {k: v for k, v in os.environ.items() if not k.upper().startswith("NIVARADI_")}
-        for name, value in {"web__port": self._port, **settings}.items():
-            variables[f"NIVARADI_{name.upper()}"] = str(value)
-        command = [*NIVARADI, "serve", "--config", os.devnull]
-        self.process = subprocess.Popen(command, env=variables, stderr=self._output)
-
-    @property
-    def log(self) -> str:
-        self._output.seek(0)
-        return self._output.read()
-
-    async def problems(self) -> dict[str, str]:
-        return json.loads(await self._get("readyz"))["problems"]
-
-    async def ready(self) -> Self:
-        async def check() -> bool:
-            assert self.process.poll() is None, self.log
-            return not await self.problems()
-
-        await eventually(check)
-        return self
-
-    async def metric(self, name: str, **labels: str) -> float:
-        """The sum of the samples that have this name and these labels."""
-        return sum(
-            sample.value
-            for family in text_string_to_metric_families(await self._get("metrics"))
-            for sample in family.samples
-            if sample.name == name and labels.items() <= sample.labels.items()
-        )
-
-    async def terminate(self) -> int:
-        self.process.terminate()
-        return await asyncio.to_thread(self.process.wait, PATIENCE)
-
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
-
-    async def _get(self, path: str) -> str:
-        async with aiohttp.request("GET", f"http://127.0.0.1:{self._port}/{path}") as response:
-            return await response.text()
 
 
 class Rig:
@@ -202,7 +145,7 @@ class Rig:
         total = sum([sum((await self.ends(topic)).values()) for topic in topics or [self.input]])
 
         async def check() -> bool:
-            assert any(s.process.poll() is None for s in self.servers), self.servers[-1].log
+            assert any(s.child.poll() is None for s in self.servers), self.servers[-1].log
             return await self.committed() >= total
 
         await eventually(check, seconds)

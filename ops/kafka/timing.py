@@ -1,11 +1,12 @@
 """Throughput as seen from outside: how fast the output topic grows."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable
 from contextlib import aclosing
 from time import perf_counter
 
-from ops.kafka.rig import PATIENCE, Rig, comment
+from ops.kafka.rig import Rig, comment
+from tests.support.server import PATIENCE
 
 
 async def watch_output(rig: Rig, count: int, every: float = 0.05) -> AsyncIterator[int]:
@@ -39,11 +40,3 @@ async def time_output(rig: Rig, count: int, seconds: float = 60) -> float:
 async def load_backlog(rig: Rig, texts: Iterable[str]) -> None:
     await rig.create(rig.input)
     await rig.send(comment(number, text) for number, text in enumerate(texts))
-
-
-async def time_serve(address: str, texts: Sequence[str], **settings: object) -> float:
-    """Messages a second through `nivaradi serve`, behind a backlog of these texts."""
-    async with Rig(address) as rig:
-        await load_backlog(rig, texts)
-        rig.serve(**settings)
-        return await time_output(rig, len(texts))

@@ -1,12 +1,10 @@
 """`nivaradi serve` in a process of its own, with both platforms at once."""
 
-import asyncio
-
 import pytest
 
-from tests.chat.serving import serving
 from tests.chat.stand_ins import ADMIN, AMAL, PRIVATE, Discord, Telegram
 from tests.chat.test_member import SINGLISH, SINHALA
+from tests.support.server import Server
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -19,26 +17,24 @@ async def answer(server, user, text, *where):
 
 
 async def test_a_kill_loses_nothing_and_a_wrong_token_stops_one_connector_alone(tmp_path):
-    settings = {"engine__workers": 1, "log__level": "debug"}
+    settings = {"engine__workers": 1, "log__level": "debug", "chat__database": tmp_path / "chat.db"}
     async with Telegram() as telegram, Discord() as discord:
-        async with serving(tmp_path, **telegram.settings, **discord.settings, **settings) as child:
+        with Server(**telegram.settings, **discord.settings, **settings) as killed:
             for server in (telegram, discord):
                 await server.connected()
                 await answer(server, AMAL, "/help")
                 await answer(server, ADMIN, "/teach gedara = නිවසට")
                 await answer(server, ADMIN, f"/warn {server.mention(AMAL)}")
-            child.kill()
-        first_log = (tmp_path / "log").read_text()
 
         wrong = discord.settings | {"discord__token": "wrong-SECRET\n"}
-        async with serving(tmp_path, **telegram.settings, **wrong, **settings) as child:
+        with Server(**telegram.settings, **wrong, **settings) as restarted:
             telegram.faults["send"].append(502)
             assert await answer(telegram, AMAL, SINGLISH, PRIVATE) == SINHALA
             assert await answer(telegram, AMAL, f"/fix {SINGLISH}") == "මම නිවසට යනවා"
             assert "amal: 1" in await answer(telegram, AMAL, "/strikes")
-            child.terminate()
-            await asyncio.wait_for(child.wait(), 60)
+            await restarted.terminate()
         assert telegram.updates == []
-    log = (tmp_path / "log").read_text()
-    assert "Discord rejected the token" in log
-    assert not any(words in first_log + log for words in ("SECRET", "gedara", "raceback"))
+    assert "Discord rejected the token" in restarted.log
+    assert not any(
+        words in killed.log + restarted.log for words in ("SECRET", "gedara", "raceback")
+    )

@@ -11,7 +11,7 @@ async def complaint(server, words):
     """What `/readyz` says of Kafka, once it has these words in it."""
 
     async def check():
-        problem = (await server.problems()).get("kafka", "")
+        problem = server.get("/readyz").json["problems"].get("kafka", "")
         return words in problem and problem
 
     return await eventually(check)

@@ -83,7 +83,7 @@ async def test_a_wrong_password_is_said_once_and_not_tried_again(rig, broker):
     problem = await complaint(server, "password")
     assert server.log.count(problem) == 1
     assert "pol-roti" not in server.log
-    assert await server.metric("nivaradi_kafka_reconnects_total") == 0
+    assert server.metric("kafka_reconnects_total") == 0
 
 
 async def test_waits_for_a_misspelt_topic_and_does_not_create_it(rig):

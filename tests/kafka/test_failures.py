@@ -41,7 +41,7 @@ async def test_each_bad_record_goes_to_the_failed_topic_and_its_neighbours_go_on
     assert [result["original"] for result in results] == good
     assert results[4]["errors"][0]["kind"] == "stage_failed"
     for cause in bad:
-        assert await server.metric("nivaradi_kafka_failed_total", cause=cause) == 1
+        assert server.metric("kafka_failed_total", cause=cause) == 1
 
 
 async def test_an_original_too_large_for_the_failed_topic_blocks_nothing(rig):
@@ -61,7 +61,7 @@ async def test_an_original_too_large_for_the_failed_topic_blocks_nothing(rig):
         "1",
     )
     assert len(await rig.results()) == 100
-    assert await server.metric("nivaradi_kafka_reconnects_total") == 0
+    assert server.metric("kafka_reconnects_total") == 0
     assert "1 passed over" in await replay(rig)
 
 

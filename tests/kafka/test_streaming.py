@@ -1,3 +1,4 @@
+import asyncio
 import json
 import time
 from contextlib import suppress
@@ -5,8 +6,10 @@ from itertools import product
 
 from aiokafka.partitioner import DefaultPartitioner
 
-from ops.kafka.rig import Server, comment, eventually
+from ops.kafka.rig import comment, eventually
 from tests.kafka import complaint
+from tests.support import wait_until
+from tests.support.server import Server
 
 OPENINGS = ["mama heta gedara yanawa", "She go to the libary", "සුබ උදෑසනක්", "naan varen", "🎉"]
 
@@ -48,7 +51,7 @@ async def test_a_result_carries_its_records_key_headers_fields_and_time(rig):
     )
     assert await rig.read(rig.failed) == []
     for outcome, count in {"processed": 1, "skipped": 1, "failed": 0}.items():
-        assert await server.metric("nivaradi_kafka_records_total", outcome=outcome) == count
+        assert server.metric("kafka_records_total", outcome=outcome) == count
     assert "hi there" not in server.log.lower()
 
 
@@ -108,9 +111,9 @@ async def test_a_stuck_batch_costs_readiness_but_not_membership_or_memory(rig, t
     before = await rig.member_ids()
 
     await complaint(server, "none has been finished")
-    assert await server.metric("nivaradi_kafka_lag", topic=one, partition="0") == backlog
+    wait_until(lambda: server.metric("kafka_lag", topic=one, partition="0") == backlog)
     # The second worker is free, but its results would only pile up behind the stuck one.
-    assert await server.metric("nivaradi_messages_total") < 18_000
+    assert server.metric("messages_total") < 18_000
     assert await rig.committed() == 0
     assert await rig.member_ids() == before
 
@@ -125,7 +128,7 @@ async def test_a_stuck_batch_holds_up_no_other_partition_rebalance_or_shutdown(r
     first = await rig.serve(engine__workers=2, engine__deadline=300).ready()
     async with rig.producer() as producer:
         await producer.send_and_wait(rig.input, comment(1, f"!wait {gate}")[1], partition=0)
-        await eventually(lambda: first.metric("nivaradi_kafka_lag"))
+        await eventually(lambda: asyncio.to_thread(first.metric, "kafka_lag"))
         await producer.send_and_wait(rig.input, comment(2, "hello")[1], partition=1)
     assert [result["id"] for result in await eventually(rig.results)] == ["2"]
 

@@ -16,6 +16,12 @@ def environment(**settings):
     return os.environ | {f"NIVARADI_{key.upper()}": str(value) for key, value in settings.items()}
 
 
+def forget_settings():
+    """A developer's own must neither skew a result nor start a real chat bot."""
+    for name in [name for name in os.environ if name.upper().startswith("NIVARADI_")]:
+        del os.environ[name]
+
+
 def run_cli(*arguments, stdin="", check=True, **settings):
     """Run the command as a user would. Input and output are text, with line endings untouched."""
     done = subprocess.run(
