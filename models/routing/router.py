@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nivaradi.models.hashing import Floats, WordMemo, starts_of
-from nivaradi.models.routing.origins import ENGLISH, FIRST_FOREIGN, NAME, SINHALA, WordOrigins
+from nivaradi.models.routing.homographs import is_only_sinhala, opens_as_sinhala
+from nivaradi.models.routing.origins import ENGLISH, FIRST_FOREIGN, NAME, SINHALA, WordOrigins, fold
 
 LANGUAGES = ("english", "singlish", "other")
+_ENGLISH, _SINGLISH = range(2)
 
 # English leads by more than its share of chat: turning it into Sinhala is the worst mistake.
 _PRIORS = {
@@ -18,6 +21,8 @@ _PRIORS = {
     "singlish": np.array([0.02, 0.97, 0.01]),
 }
 _TRUST_IN_NEIGHBOURS = 0.9
+_HOMOGRAPH_EVIDENCE = 1.2
+"""In nats, the most that words of both languages say for Singlish. The prior outweighs it."""
 
 
 class _Style(NamedTuple):
@@ -34,8 +39,8 @@ class _Style(NamedTuple):
 # `da`, `wela`) that show Sinhala grammar: a rarer one may be only a dish or a quotation.
 _LOAN, _GRAMMAR, _QUOTED = -3, -2, -1
 _COMMON, _RARE = 1e-3, 1e-4
-_ENGLISH = _Style(_QUOTED, ENGLISH, (0.01, 0.91, 0.08), 1.0)
-_SINGLISH = _Style(_LOAN, SINHALA, (0.25, 0.70, 0.05), 0.85)
+_ALL_ENGLISH = _Style(_QUOTED, ENGLISH, (0.01, 0.91, 0.08), 1.0)
+_MOSTLY_SINHALA = _Style(_LOAN, SINHALA, (0.25, 0.70, 0.05), 0.85)
 _MOSTLY_ENGLISH = _Style(ENGLISH, _GRAMMAR, (0.75, 0.20, 0.05), 0.15)
 _FOREIGN_SHARES = (0.15, 0.80, 0.05)
 _FIRST_STYLES = (0, 1, 3)
@@ -50,7 +55,7 @@ class Router:
         self.origins = origins
         count = len(origins.unseen)
         foreign = range(FIRST_FOREIGN, count)
-        styles = [_ENGLISH, _SINGLISH, _MOSTLY_ENGLISH]
+        styles = [_ALL_ENGLISH, _MOSTLY_SINHALA, _MOSTLY_ENGLISH]
         styles += [_Style(_LOAN, own, _FOREIGN_SHARES, 1 / len(foreign)) for own in foreign]
         self._style_priors = np.log([style.prior for style in styles])
         mixtures = _mixtures(count + 3, styles)
@@ -58,22 +63,13 @@ class Router:
         self._capitalised = mixtures * (1 - _CAPITALISED_NAMES)
         self._capitalised[:count] += _CAPITALISED_STRAY
         self._capitalised[NAME] += _CAPITALISED_NAMES
+        # Column 1, English with none of its own words, gains nothing by a capital.
         self._capitalised[:, 1] = self._plain[:, 1] * (1 - _CAPITALISED_NAMES)
-        self._memo = WordMemo(self._word_scores, mixtures.shape[1])
+        self._memo = WordMemo(self._word_scores, mixtures.shape[1] + 1)
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Router":
         return cls(WordOrigins.load(folder))
-
-    def evidence(self, sentences: Sequence[Sequence[str]]) -> Floats:
-        """[sentences, LANGUAGES] Log-likelihoods of sentences of one or more Latin words each."""
-        words = [word for sentence in sentences for word in _telling_case(sentence)]
-        sums = np.add.reduceat(self._memo.rows(words), starts_of([*map(len, sentences)]))
-        # A sentence needs a word of its language's own: take away the chance that it has none.
-        whole, borrowed = sums[:, ::2], sums[:, 1::2]
-        styles = whole + np.log(np.maximum(-np.expm1(borrowed - whole), 1e-12)) + self._style_priors
-        evidence: Floats = np.logaddexp.reduceat(styles, _FIRST_STYLES, axis=1)
-        return evidence
 
     def route(
         self, messages: Sequence[Sequence[Sequence[str]]], expected: Sequence[str | None]
@@ -87,7 +83,11 @@ class Router:
             return []
         owners = np.arange(len(messages)).repeat([*map(len, messages)])
         priors = np.array([_PRIORS.get(language, _PRIORS[None]) for language in expected])[owners]
-        evidence = self.evidence(sentences)
+        evidence, is_telling = self._evidence(sentences)
+        floors = evidence[:, _SINGLISH] - _HOMOGRAPH_EVIDENCE
+        for row in np.flatnonzero(~is_telling & (evidence[:, _ENGLISH] < floors)).tolist():
+            if expected[owners[row]] != "singlish" and not opens_as_sinhala(sentences[row]):
+                evidence[row, _ENGLISH] = floors[row]
         likelihoods = np.exp(evidence - evidence.max(axis=1, keepdims=True))
         if any(len(message) > 1 for message in messages):
             # Each word of the message's other sentences votes for its own sentence's language.
@@ -100,7 +100,17 @@ class Router:
             priors = priors * (1 - _TRUST_IN_NEIGHBOURS) + others * _TRUST_IN_NEIGHBOURS
         return [LANGUAGES[best] for best in (likelihoods * priors).argmax(axis=1).tolist()]
 
+    def _evidence(self, sentences: Sequence[Sequence[str]]) -> tuple[Floats, NDArray[np.bool_]]:
+        """Log-likelihoods [sentences, LANGUAGES], and which have a word that only Sinhala has."""
+        words = [word for sentence in sentences for word in _telling_case(sentence)]
+        sums = np.add.reduceat(self._memo.rows(words), starts_of([*map(len, sentences)]))
+        # A sentence needs a word of its language's own: take away the chance that it has none.
+        whole, borrowed = sums[:, :-1:2], sums[:, 1::2]
+        styles = whole + np.log(np.maximum(-np.expm1(borrowed - whole), 1e-12)) + self._style_priors
+        return np.logaddexp.reduceat(styles, _FIRST_STYLES, axis=1), sums[:, -1] > 0
+
     def _word_scores(self, words: list[str]) -> Floats:
+        """[words, columns + 1] Each mixture's log-likelihood, then whether only Sinhala has it."""
         stored, scale = self.origins.look_up(words)
         english, sinhala = stored[:, ENGLISH], stored[:, SINHALA]
         loan = 1.7 * np.minimum(english, _COMMON / scale)
@@ -109,8 +119,8 @@ class Router:
         likelihoods = np.column_stack([stored, loan, grammar, quoted])
         capitalised = np.array([word[0].isupper() for word in words])[:, None]
         mixed = np.where(capitalised, likelihoods @ self._capitalised, likelihoods @ self._plain)
-        scores: Floats = np.log(mixed)
-        return scores
+        only_sinhala = map(is_only_sinhala, map(fold, words), english * scale, sinhala * scale)
+        return np.column_stack([np.log(mixed), [*only_sinhala]])
 
 
 def _mixtures(origins: int, styles: list[_Style]) -> Floats:
@@ -119,7 +129,8 @@ def _mixtures(origins: int, styles: list[_Style]) -> Floats:
     for style in styles:
         borrowed, _, names = style.shares
         # A message of names alone counts as English, which leaves it as it is.
-        columns += [style, style._replace(shares=(borrowed, 0, 0 if style is _ENGLISH else names))]
+        without_own = (borrowed, 0, 0 if style is _ALL_ENGLISH else names)
+        columns += [style, style._replace(shares=without_own)]
     mixtures = np.zeros((origins, len(columns)))
     for column, style in enumerate(columns):
         mixtures[[style.borrowed, style.own, NAME], column] = style.shares
@@ -130,6 +141,8 @@ def _telling_case(words: Sequence[str]) -> Sequence[str]:
     """Keep a capital only where it hints at a name: not on the first word, nor on all of them."""
     if words[0].islower():
         return words
-    if any(map(str.islower, words)) or (len(words) == 2 and words[1].istitle()):
+    if len(words) == 2 and all(map(str.istitle, words)):
+        return words
+    if any(map(str.islower, words)):
         return [words[0].lower(), *words[1:]]
     return [word.lower() for word in words]

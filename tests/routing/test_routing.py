@@ -70,6 +70,36 @@ def test_the_command_is_a_prior_and_no_more(route, text, expected, language):
     assert sentences(route, text, expected) == [(text, language)]
 
 
+@pytest.mark.parametrize(
+    ("english", "singlish"),
+    [
+        ("minimum wage", "minimum wage eka"),
+        ("minimun wage jobs", "me wage jobs"),
+        ("miss you mama", "mama busy"),
+        ("Mama called", "Mama enawa"),
+        ("lion den", "den one"),
+        ("great ape", "ape team"),
+        ("mage build", "mage phone"),
+        ("api key", "api ready"),
+        ("ban him", "epa ban"),
+        ("interest rate cut", "rate minissu"),
+        ("no data", "data na"),
+        ("gate one", "gate eke"),
+        ("sory mam", "sory aiye"),
+        ("Adan Sandler", "Heta Enna"),
+    ],
+)
+def test_words_of_both_languages_leave_english_alone(route, english, singlish):
+    assert sentences(route, english) == [(english, "english")]
+    assert sentences(route, singlish) == [(singlish, "singlish")]
+
+
+def test_words_of_both_languages_follow_the_command_and_the_neighbours(route):
+    assert sentences(route, "cake wage", Language.SINGLISH)[0][1] == "singlish"
+    assert sentences(route, "Meka godak rasai. Cake wage.")[1][1] == "singlish"
+    assert sentences(route, "They pay very little. Minimum wage.")[1][1] == "english"
+
+
 def test_each_sentence_has_its_own_language(route):
     assert sentences(route, "Mama heta enawa. Please keep a seat for me! 😀 හරිද?") == [
         ("Mama heta enawa. ", "singlish"),
