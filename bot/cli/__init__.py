@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -15,6 +17,7 @@ def build_app() -> typer.Typer:
     app = _group("Turns Singlish into Sinhala, corrects English and flags abuse, offline.")
     train = _group("Build a model from your own data. Serve it with --model.")
     evaluate = _group("Score the shipped models, or your own, on a labelled file.")
+    app.callback()(_options)
     for name, summary in text.SUMMARIES.items():
         app.command(name, help=summary)(text.process_text)
     app.command()(serve.serve)
@@ -32,13 +35,27 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         build_app()()
-    except NivaradiError as error:
+    except (NivaradiError, OSError) as error:
         sys.exit(f"nivaradi: {error}")
     except ModuleNotFoundError as error:
         sys.exit(
             f"nivaradi: {error.name} is not installed. Training needs the train extra: "
             "run pip install '.[train]' in Nivaradi's checkout."
         )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"nivaradi {version('nivaradi')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _group(summary: str) -> typer.Typer:

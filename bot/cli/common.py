@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -53,6 +54,11 @@ def print_scores(scores: Mapping[str, float | str], as_json: bool = False) -> No
     width = max(map(len, scores))
     for name, value in scores.items():
         print(f"{name:<{width}}  {round(value, 4) if isinstance(value, float) else value}")
+
+
+def printable(text: str) -> str:
+    """A message must not be able to send commands to the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
 
 
 def report_progress(step: str) -> None:

@@ -12,8 +12,7 @@ import typer
 
 from nivaradi.bot.cli.common import open_pipeline, print_scores, read_settings
 from nivaradi.bot.pipeline import Pipeline
-from nivaradi.bot.registry import registry
-from nivaradi.models.folder import read_manifest
+from nivaradi.bot.resources import kind_of
 
 if TYPE_CHECKING:
     from nivaradi.models.scores.bootstrap import Measured
@@ -99,6 +98,4 @@ def _cells(score: Mapping[str, Any]) -> list[str]:
 
 
 def _role(folder: str) -> str:
-    """A kind that no plugin serves is refused when its pipeline is opened."""
-    name = read_manifest(Path(folder)).kind
-    return kind.role if (kind := registry().model_kinds.get(name)) else name
+    return kind_of(Path(folder)).role

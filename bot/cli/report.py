@@ -6,15 +6,13 @@ from contextlib import contextmanager, suppress
 from threading import Thread
 from time import perf_counter
 
-import regex
 import typer
 
+from nivaradi.bot.cli.common import printable
 from nivaradi.bot.cli.sinks import Answered, describe_flags
 from nivaradi.bot.files import Row
 from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import Result
-
-_CONTROL = regex.compile(r"[^\P{Cc}\t\n]")
 
 
 class Report:
@@ -37,8 +35,9 @@ class Report:
     def summarize(self, title_rows: int) -> None:
         counts, seconds = self.counts, perf_counter() - self._started
         title = f" Lines left out above the header: {title_rows}." if title_rows else ""
+        noun = "message" if counts["messages"] == 1 else "messages"
         _say(
-            f"{counts['messages']:,} messages in {seconds:.1f} s: {counts['changed']:,} changed, "
+            f"{counts['messages']:,} {noun} in {seconds:.1f} s: {counts['changed']:,} changed, "
             f"{counts['flagged']:,} flagged, {counts['failed']:,} with errors.{title}"
         )
 
@@ -48,7 +47,7 @@ class Report:
         if self._show_diff and result.edits:
             _say(f"{line}: {_diff(result)}")
         if self._show_flags and result.flags:
-            _say(f"{line}: flagged as {_printable(describe_flags(result))}")
+            _say(f"{line}: flagged as {printable(describe_flags(result))}")
 
 
 @contextmanager
@@ -57,7 +56,9 @@ def progress_bar(answered: Answered, count_rows: Callable[[], int]) -> Iterator[
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("Working", total=None)
 
         def measure() -> None:
@@ -79,18 +80,13 @@ def _diff(result: Result) -> str:
     pieces = []
     cursor = 0
     for edit in result.edits:
-        pieces.append(_printable(result.original[cursor : edit.start]))
+        pieces.append(printable(result.original[cursor : edit.start]))
         if removed := result.original[edit.start : edit.end]:
-            pieces.append(typer.style(f"[-{_printable(removed)}-]", fg="red"))
+            pieces.append(typer.style(f"[-{printable(removed)}-]", fg="red"))
         if edit.replacement:
-            pieces.append(typer.style(f"{{+{_printable(edit.replacement)}+}}", fg="green"))
+            pieces.append(typer.style(f"{{+{printable(edit.replacement)}+}}", fg="green"))
         cursor = edit.end
-    return "".join([*pieces, _printable(result.original[cursor:])])
-
-
-def _printable(text: str) -> str:
-    """A message must not be able to send commands to the terminal."""
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+    return "".join([*pieces, printable(result.original[cursor:])])
 
 
 def _say(text: str) -> None:

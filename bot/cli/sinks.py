@@ -16,11 +16,13 @@ def write_json(file: BinaryIO, answered: Answered) -> None:
 
 def write_text(file: BinaryIO, answered: Answered, source: Source, options: Options) -> None:
     def line(result: Result) -> bytes:
-        text = result.text if options.rewrite else describe_flags(result) or _verdict(result)
+        text = result.text if options.rewrite else _verdict(result) or "ok"
         # Only an argument that has line breaks of its own may take more than one line.
         if source.format is not Format.TEXT or "\n" not in result.original:
             text = text.replace("\r\n", " ").replace("\n", " ")
-        return text.encode(errors="surrogateescape")
+        # From standard input, a surrogate stands for a byte. From a table, it is half an emoji.
+        from_text = source.format is Format.TEXT
+        return text.encode(errors="surrogateescape" if from_text else "backslashreplace")
 
     _write_lines(file, answered, line)
 
@@ -32,7 +34,7 @@ def write_columns(
     if options.rewrite:
         added["clean"] = lambda result: result.text
     if "moderate" in options.stages:
-        added["flags"] = describe_flags
+        added["flags"] = _verdict
     original = source.header[source.column].strip()
     names = [_unused(f"{original}_{ending}", source.header) for ending in added]
     rows = (
@@ -49,7 +51,8 @@ def describe_flags(result: Result) -> str:
 
 
 def _verdict(result: Result) -> str:
-    return "unchecked" if result.errors else "ok"
+    """A message that missed a stage must not pass for a clean one."""
+    return describe_flags(result) or ("unchecked" if result.errors else "")
 
 
 def _write_lines(file: BinaryIO, answered: Answered, line: Callable[[Result], bytes]) -> None:

@@ -43,6 +43,8 @@ def from_standard_input(encoding: str) -> Source:
 
 def from_file(path: Path, column: str | None, sheet: str | None, encoding: str) -> Source:
     kind = format_of(path)
+    if sheet and kind is not Format.XLSX:
+        raise NivaradiError(f"--sheet chooses from a workbook, and {path} is not one.")
     if kind is Format.TEXT and column is None:
         lines = enumerate(read_lines(path, encoding), 1)
         return Source(_batched(Row(number, [line]) for number, line in lines))

@@ -18,7 +18,7 @@ from nivaradi.bot.cli.common import (
     read_settings,
 )
 from nivaradi.bot.cli.report import Report, progress_bar
-from nivaradi.bot.files import Format, Row, format_of, open_output
+from nivaradi.bot.files import Format, Row, format_of, is_on_disk, open_output
 from nivaradi.bot.pipeline import Pipeline
 from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import Message, Options, Result
@@ -69,6 +69,7 @@ def process_text(
     models: ModelsOption = None,
     config: ConfigOption = None,
 ) -> None:
+    input_path, output_path = (None if p == Path("-") else p for p in (input_path, output_path))
     _check_arguments(bool(texts), input_path, output_path, bool(column or sheet), as_json)
     settings = read_settings(config, models)
     keep_english = keep_english or settings.translation.keep_english
@@ -93,7 +94,7 @@ def process_text(
         file = stack.enter_context(open_output(output_path))
         answers = stack.enter_context(closing(_answer(settings, options, source, bool(texts))))
         answered: sinks.Answered = report.watch(answers)
-        if at_terminal and output_path and input_path and input_path.is_file() and not diff:
+        if at_terminal and is_on_disk(file) and input_path and input_path.is_file() and not diff:
             bar = progress_bar(answered, lambda: sum(map(len, open_source().batches)))
             answered = stack.enter_context(bar)
         if as_json:

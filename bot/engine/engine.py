@@ -8,7 +8,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Any, Self
 
-from nivaradi.bot.engine.processes import Launcher, Worker, WorkerLostError
+from nivaradi.bot.engine.processes import DIED_LOADING, Launcher, Worker, WorkerLostError
 from nivaradi.bot.engine.queue import Job, Lane, Queue, Share
 from nivaradi.bot.metrics import Metrics
 from nivaradi.bot.pipeline import plan
@@ -74,7 +74,7 @@ class Engine:
         self._dispatch()
         for outcome in outcomes:
             if isinstance(outcome, WorkerLostError):
-                raise NivaradiError("A worker died while loading its models. Is memory short?")
+                raise NivaradiError(DIED_LOADING)
             if isinstance(outcome, BaseException):
                 raise outcome
 

@@ -16,6 +16,7 @@ from nivaradi.bot.settings import Settings
 from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import Cause, Message, Result
 
+DIED_LOADING = "A worker died while loading its models. Is memory short?"
 _READ_BUFFER = 2**22
 # There is a worker for each core, so a library's own threads would only get in their way.
 _ONE_THREAD = {
@@ -82,6 +83,7 @@ class Launcher:
         self._may_fork = sys.platform == "linux" and settings.engine.workers > 1
         self._template: tuple[asyncio.subprocess.Process, socket.socket] | None = None
         self._loading = asyncio.Lock()
+        self._has_loaded = False
 
     async def launch(self) -> Process:
         async with self._loading:
@@ -134,7 +136,15 @@ class Launcher:
         assert child.stdout
         assert child.stdin
         process = Process(child.stdout, child.stdin, child)
-        return process, await process.ask((self.settings, orders))
+        try:
+            is_template = await process.ask((self.settings, orders))
+        except WorkerLostError:
+            # If none has ever loaded, trying again for each message would only hide the fault.
+            if not self._has_loaded:
+                raise NivaradiError(DIED_LOADING) from None
+            raise
+        self._has_loaded = True
+        return process, is_template
 
 
 class Worker:

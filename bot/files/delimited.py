@@ -17,12 +17,12 @@ from nivaradi.bot.files.table import (
     make_table,
     names_columns,
 )
-from nivaradi.bot.files.text import open_text, read_lines
+from nivaradi.bot.files.text import MAX_LINE_LENGTH, read_lines, read_raw_lines
 from nivaradi.models.errors import NivaradiError
 
 _SEPARATORS = ",;\t|"
-# Far above the longest message, but it stops an unclosed quote from swallowing a whole file.
-csv.field_size_limit(10_000_000)
+# It stops an unclosed quote from swallowing a whole file.
+csv.field_size_limit(MAX_LINE_LENGTH)
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
 _NUMBER = re.compile(r"\s*[+-][\d.,]*(?:[eE][+-]?\d+)?%?\s*")
@@ -72,35 +72,46 @@ def _fitness(
 
 def _uses_quotes(path: Path, encoding: str) -> bool:
     """Spreadsheets quote the cells of a TSV file, but to most other writers a quote is text."""
-    with open_text(path, encoding, newline="") as file:
-        first = file.readline()
-        file.seek(0)
-        needed = first.startswith('"') and '"\t"' in first
-        raw: list[str] = []
-        lines = (raw.append(line) or line for line in file)  # type: ignore[func-returns-value]
-        try:
-            for cells in csv.reader(lines, delimiter="\t", strict=True):
-                needed = needed or len(raw) > 1 or raw[0].count("\t") >= max(len(cells), 1)
-                needed = needed or any('""' in c and c[0] == '"' for c in raw[0].split("\t"))
-                raw.clear()
-        except csv.Error:
-            return False
+    needed = False
+    raw: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in read_raw_lines(path, encoding, newline=""):
+            raw.append(line)
+            yield line
+
+    try:
+        for number, cells in enumerate(csv.reader(lines(), delimiter="\t", strict=True)):
+            needed = needed or _shows_quoting(raw, cells, is_first=number == 0)
+            raw.clear()
+    except csv.Error:
+        return False
     return needed
 
 
+def _shows_quoting(lines: list[str], cells: list[str], is_first: bool) -> bool:
+    """Whether the quotes in the lines of one row can only be there to mark its cells."""
+    pieces = lines[0].split("\t")
+    return (
+        (is_first and lines[0].startswith('"') and '"\t"' in lines[0])
+        or len(lines) > 1
+        or len(pieces) > max(len(cells), 1)
+        or any(piece.startswith('"') and '""' in piece for piece in pieces)
+    )
+
+
 def _quoted_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
-    with open_text(path, encoding, newline="") as file:
-        reader = csv.reader(file, delimiter=separator, strict=True)
-        line = 1
-        try:
-            for cells in reader:
-                yield Row(line, cells)
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise NivaradiError(
-                f"{path}, line {line}: {error}. A quoted cell must end with a quote, and a quote "
-                "inside it must be doubled."
-            ) from None
+    reader = csv.reader(read_raw_lines(path, encoding, ""), delimiter=separator, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise NivaradiError(
+            f"{path}, line {line}: {error}. A quoted cell must end with a quote, and a quote "
+            "inside it must be doubled."
+        ) from None
 
 
 def _plain_rows(path: Path, encoding: str) -> Iterator[Row]:

@@ -1,32 +1,36 @@
 """JSON Lines as a table. Values that are not processed are written back exactly as they were."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
-
-import msgspec
 
 from nivaradi.bot.files.table import Row, Table
 from nivaradi.bot.files.text import read_lines
 from nivaradi.models.errors import NivaradiError
 
-_decode_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+# Exports hold NaN and halves of emoji, for which a stricter parser would refuse the whole file.
+_decode_at = json.JSONDecoder().raw_decode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+_PUNCTUATION = re.compile(r"\s*[{:,}]\s*")
 
 
 class JsonCell(str):
     """A value's text, with the JSON that it was written as. For a missing field that is None."""
 
-    raw: msgspec.Raw | None = None
+    written: str | None = None
 
 
 def read_jsonl(path: Path, encoding: str) -> Table:
     # Any line may bring a new field, so the header takes a pass of its own.
-    header = list({name: None for _, fields in _objects(path, encoding) for name in fields})
+    header = list({name: None for *_, names in _objects(path, encoding) for name in names})
     if not header:
         raise NivaradiError(f"{path} is empty.")
     rows = (
-        Row(line, [_cell(fields.get(name)) for name in header])
-        for line, fields in _objects(path, encoding)
+        Row(number, [fields.get(name, JsonCell()) for name in header])
+        for number, line, _ in _objects(path, encoding)
+        for fields in [dict(_fields(line))]
     )
     return Table(path, header, rows)
 
@@ -34,27 +38,39 @@ def read_jsonl(path: Path, encoding: str) -> Table:
 def write_jsonl(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     if len(set(header)) < len(header):
         raise NivaradiError("Two columns have the same name, so one would be lost in JSON.")
+    names = [_encode(name) for name in header]
     for row in rows:
-        values = (cell.raw if isinstance(cell, JsonCell) else str(cell) for cell in row)
-        fields = {str(n): v for n, v in zip(header, values, strict=True) if v is not None}
-        file.write(msgspec.json.encode(fields).decode() + "\n")
+        values = (cell.written if isinstance(cell, JsonCell) else _encode(cell) for cell in row)
+        fields = (f"{name}:{value}" for name, value in zip(names, values, strict=True) if value)
+        file.write(f"{{{','.join(fields)}}}\n")
 
 
-def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, msgspec.Raw]]]:
+def _objects(path: Path, encoding: str) -> Iterator[tuple[int, str, Iterable[str]]]:
+    """The number of each line that is not empty, the line, and the names of its fields."""
     for number, line in enumerate(read_lines(path, encoding), 1):
         if line.strip():
             try:
-                yield number, _decode_object(line)
-            except (msgspec.DecodeError, RecursionError) as error:
+                if not isinstance(parsed := json.loads(line), dict):
+                    raise ValueError("each line must start with {")
+                yield number, line, parsed
+            except (ValueError, RecursionError) as error:
                 fault = f"{path}, line {number}: not one JSON object: {error}"
                 raise NivaradiError(fault) from None
 
 
-def _cell(raw: msgspec.Raw | None) -> JsonCell:
-    written = bytes(raw or b"null")
-    if written.startswith(b'"'):
-        cell = JsonCell(msgspec.json.decode(written))
-    else:
-        cell = JsonCell("" if written == b"null" else written.decode())
-    cell.raw = raw
-    return cell
+def _fields(line: str) -> Iterator[tuple[str, JsonCell]]:
+    """The line is known to be one object."""
+
+    def after_punctuation(at: int) -> int:
+        return match.end() if (match := _PUNCTUATION.match(line, at)) else at
+
+    at = after_punctuation(0)
+    while line.startswith('"', at):
+        name, at = _decode_at(line, at)
+        start = after_punctuation(at)
+        value, end = _decode_at(line, start)
+        written = line[start:end]
+        cell = JsonCell(value if isinstance(value, str) else "" if value is None else written)
+        cell.written = written
+        yield name, cell
+        at = after_punctuation(end)

@@ -6,7 +6,7 @@ from pathlib import Path
 from nivaradi.bot.files.delimited import read_delimited
 from nivaradi.bot.files.jsonl import read_jsonl
 from nivaradi.bot.files.table import Row, Table
-from nivaradi.bot.files.text import Format, format_of
+from nivaradi.bot.files.text import Format, format_of, read_lines
 
 
 def read_table(
@@ -29,3 +29,12 @@ def read_records(path: Path, columns: Sequence[str], encoding: str = "utf-8") ->
     table = read_table(path, columns, encoding)
     positions = [table.column(name) for name in columns]
     return (Row(row.line, [str(row.cells[at]) for at in positions]) for row in table.rows)
+
+
+def read_texts(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of a text file, or those of the column that holds a table's text."""
+    if format_of(path) is Format.TEXT:
+        return read_lines(path, encoding)
+    table = read_table(path, encoding=encoding)
+    at = table.column(None, advice=f"In {path}, name the wanted column text.")
+    return (line for row in table.rows for line in row.cells[at].splitlines())

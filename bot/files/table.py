@@ -27,14 +27,18 @@ class Table:
     title_rows: int = 0
     separator: str = ","
 
-    def column(self, name: str | None) -> int:
+    def has(self, name: str) -> bool:
+        """Whether there is such a column, in any letter case."""
+        return bool(_positions(self.header, [name]))
+
+    def column(self, name: str | None, advice: str = "") -> int:
         """The position of the named column or, without a name, of the one that holds text."""
         exact = [at for at, cell in enumerate(self.header) if cell == name]
         found = exact or _positions(self.header, [name] if name else [])
         if len(found) == 1 or (name is None and len(self.header) == 1):
             return found[0] if found else 0
         if name is None:
-            fault = f"Say with --column which column of {self.path} holds the text."
+            fault = advice or f"Say with --column which column of {self.path} holds the text."
         else:
             fault = f"{self.path} has {'more than one' if found else 'no'} column named {name}."
         raise NivaradiError(f"{fault} Its columns are: {', '.join(self.header)}.")

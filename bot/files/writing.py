@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -42,6 +43,11 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
 
 
+def is_on_disk(file: BinaryIO) -> bool:
+    """Whether output goes to a file, by name or by redirection, and not to a pipe or a screen."""
+    return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+
+
 def write_table(
     file: BinaryIO,
     kind: Format,
@@ -56,7 +62,7 @@ def write_table(
         write_xlsx(file, chain([header], rows))
         return
     # Without a byte-order mark, Excel takes CSV for the local code page and garbles Sinhala.
-    marked = kind is Format.CSV and file is not sys.stdout.buffer
+    marked = kind is Format.CSV and is_on_disk(file)
     with _as_text(file, "utf-8-sig" if marked else "utf-8") as text:
         if kind is Format.JSONL:
             write_jsonl(text, header, rows)
@@ -66,7 +72,10 @@ def write_table(
 
 @contextmanager
 def _as_text(file: BinaryIO, encoding: str) -> Iterator[TextIO]:
-    text = io.TextIOWrapper(file, encoding, errors="replace", newline="", write_through=True)
+    # Half an emoji has no UTF-8, so it is written as JSON would write it.
+    text = io.TextIOWrapper(
+        file, encoding, errors="backslashreplace", newline="", write_through=True
+    )
     try:
         yield text
     finally:

@@ -20,6 +20,6 @@ def register_settings() -> dict[str, type[Section]]:
 
 @hookimpl
 def register_commands(commands: Commands) -> None:
-    commands.root.command(rich_help_panel="Chat")(cli.chat)
-    commands.root.add_typer(cli.pairs, name="pairs", rich_help_panel="Chat")
-    commands.root.add_typer(cli.marks, name="marks", rich_help_panel="Chat")
+    commands.root.command()(cli.chat)
+    commands.root.add_typer(cli.pairs, name="pairs")
+    commands.root.add_typer(cli.marks, name="marks")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nivaradi.bot.cli.common import ConfigOption, ModelsOption, read_settings
+from nivaradi.bot.cli.common import ConfigOption, ModelsOption, printable, read_settings
 from nivaradi.models.errors import NivaradiError
 
 if TYPE_CHECKING:
@@ -54,7 +54,6 @@ def list_pairs(
 ) -> None:
     """List the pairs that are waiting, each with its id."""
     from nivaradi.bot.chat.store import training
-    from nivaradi.plugins.chat.terminal import printable
 
     with _opened(database, config) as opened:
         for number, pair in training.pairs(opened, approved).items():

@@ -16,9 +16,10 @@ from nivaradi.bot.chat.bot import Bot
 from nivaradi.bot.chat.platform import Incoming, Joined, Post, Press, Reply, Suggestion, Typing
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.text import Text
+from nivaradi.bot.cli.common import printable
 from nivaradi.bot.engine import Engine
 from nivaradi.bot.settings import Settings
-from nivaradi.plugins.chat.terminal import ADMIN, GROUP, Shown, Terminal, person, printable
+from nivaradi.plugins.chat.terminal import ADMIN, GROUP, Shown, Terminal, person
 
 GUIDE = """\
 Write Singlish or English, or a command such as /help. Lines with a colon set the scene:

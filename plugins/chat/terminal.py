@@ -7,8 +7,6 @@ from itertools import count
 from time import time
 from zlib import crc32
 
-import regex
-
 from nivaradi.bot.chat.platform import (
     Button,
     Person,
@@ -22,15 +20,10 @@ from nivaradi.bot.chat.platform import (
 )
 from nivaradi.bot.chat.preferences import DAY, MINUTE
 from nivaradi.bot.chat.text import CHANGED, Text
+from nivaradi.bot.cli.common import printable
 
 GROUP = Place(-1)
-_CONTROL = regex.compile(r"[^\P{Cc}\n\t]")
 _BOLD, _DIM, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[0m"
-
-
-def printable(text: str) -> str:
-    """Members' text must not be able to drive the operator's terminal."""
-    return _CONTROL.sub("\ufffd", text)
 
 
 def person(name: str) -> Person:

@@ -1,6 +1,10 @@
 import json
+import os
+import pty
+import re
 import signal
 import subprocess
+from importlib.metadata import version
 
 import pytest
 
@@ -77,6 +81,53 @@ def test_an_interrupt_ends_it_quietly_and_keeps_the_old_output(tmp_path, stop):
         assert process.stderr.read() == b""
         assert process.wait() == 128 + stop
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_terminal_shows_progress_and_then_a_summary(tmp_path):
+    gate, (screen, terminal) = tmp_path / "gate", pty.openpty()
+    (source := tmp_path / "in.txt").write_text("a\n" * 999 + f"!wait {gate}\n")
+    command = [*NIVARADI, "fix", "-i", source, "-o", tmp_path / "out.txt"]
+    variables = environment(**STAGES) | {"TERM": "xterm"}
+    shown = b""
+    with subprocess.Popen(command, env=variables, stderr=terminal) as process:
+        while not re.search(rb"[1-9]\d*/1000", shown):
+            shown += os.read(screen, 4096)
+        gate.touch()
+        while b"1,000 messages" not in shown:
+            shown += os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "cause"),
+    [
+        (["--encoding", "hex"], {}, "no encoding named hex"),
+        (["--encoding", "utf-16"], {}, "Standard input is not utf-16"),
+        (["-i", "a.csv", "--sheet", "May"], {}, "a.csv is not one"),
+        (["--model", "."], {}, "cannot be opened: FileNotFoundError"),
+        ([], {"pipeline__stages": "doomed"}, "died while loading"),
+    ],
+)
+def test_a_fault_is_named_in_one_line(tmp_path, monkeypatch, arguments, settings, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "manifest.json").write_text('{"kind": "routing", "format_version": 1}')
+    done = run_cli("fix", *arguments, stdin="a\nbc\n", check=False, **STAGES | settings)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in line
+
+
+def test_a_command_loads_only_the_models_that_it_uses(monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    imports = run_cli("translate", stdin="mama yanawa\n").stderr
+    assert "singlish" in imports
+    assert "onnxruntime" not in imports
+
+
+def test_the_version_is_that_of_the_package():
+    assert run_cli("--version").stdout == f"nivaradi {version('nivaradi')}\n"
 
 
 def test_help_imports_no_heavy_library(monkeypatch):

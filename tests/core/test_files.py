@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import subprocess
 from datetime import datetime
 
 import openpyxl
@@ -9,9 +10,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nivaradi.bot.files import Format, open_output, read_records, read_table, write_table
+from nivaradi.bot.files import (
+    Format,
+    open_output,
+    read_records,
+    read_table,
+    read_texts,
+    write_table,
+)
+from nivaradi.bot.files.text import MAX_LINE_LENGTH
 from nivaradi.models.errors import NivaradiError
-from tests.support import run_cli
+from tests.support import NIVARADI, environment, run_cli
 
 HEADER = ["id", "Comment", "town"]
 ROWS = [["007", "hari, hodai", "Galle"], ["008", 'a "b"\nc', "මාතර"], ["009", "na; ba", ""]]
@@ -107,6 +116,8 @@ def test_records_come_with_their_line_numbers_from_a_compressed_file(tmp_path):
         ("a.jsonl", '{"text": "a"}\n{"a":' + "[" * 100_000, None, "line 2: not one JSON object"),
         ("a.xlsx", "text\na\n", None, "as an xlsx workbook"),
         ("a.xls", "", None, "Use .xlsx or .csv"),
+        ("a.xlsx.gz", "", None, "compressed already"),
+        ("a.csv.gz", "text\na\n", None, "Not a gzipped file"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -204,3 +215,46 @@ def test_a_fault_late_in_the_input_leaves_no_output(tmp_path):
     source = write(tmp_path / "in.csv", "id,text\n" + "1,a\n" * 1000 + "2,b,c\n")
     assert "line 1002" in fix("-i", source, "-o", tmp_path / "out.xlsx", check=False).stderr
     assert list(tmp_path.iterdir()) == [source]
+
+
+def test_json_lines_may_hold_nan_and_half_an_emoji(tmp_path):
+    lines = [r'{ "n" : NaN, "by":"\ud83d" , "text":"a" }', r'{"text":"b \ud83d","o":{}}', "{ }"]
+    source = write(tmp_path / "in.json", "\n".join(lines))
+    done = fix("-i", source, check=False)
+    assert done.stdout.splitlines() == [
+        r'{"n":NaN,"by":"\ud83d","text":"a","text_clean":"A"}',
+        r'{"text":"b \ud83d","o":{},"text_clean":"b \ud83d"}',
+        '{"text_clean":""}',
+    ]
+    assert "line 2: character 3" in done.stderr
+    for name in ("out.txt", "out.xlsx"):
+        assert "3 messages" in fix("-i", source, "-o", tmp_path / name, check=False).stderr
+
+
+def test_a_message_that_was_not_checked_does_not_pass_for_clean(tmp_path):
+    source = write(tmp_path / "in.csv", "text\nhello\n" + "a" * 60_000)
+    rows = run_cli("moderate", "-i", source, check=False).stdout.splitlines()
+    assert [row.split(",")[1] for row in rows] == ["text_flags", "", "unchecked"]
+
+
+def test_csv_that_is_redirected_to_a_file_opens_in_excel_too(tmp_path):
+    command = [*NIVARADI, "fix", "-i", write(tmp_path / "in.csv", "text\nක\n"), "-o", "-"]
+    with (tmp_path / "out.csv").open("wb") as output:
+        subprocess.run(command, stdout=output, env=environment(pipeline__stages="shout"))
+    assert (tmp_path / "out.csv").read_text() == "\ufefftext,text_clean\nක,ක\n"
+
+
+def test_a_line_without_end_is_refused(tmp_path):
+    (path := tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"text\n" + b"a" * MAX_LINE_LENGTH))
+    with pytest.raises(NivaradiError, match="line 2: a line has 10,000,000 characters"):
+        read(path)
+    assert "past the limit" in fix(stdin="a" * MAX_LINE_LENGTH, check=False).stderr
+
+
+def test_texts_come_from_lines_or_from_a_table(tmp_path):
+    texts = ["hari, hodai", 'a "b"', "c", "na; ba"]
+    assert list(read_texts(write(tmp_path / "a.txt", "\r\n".join(texts)))) == texts
+    assert list(read_texts(write(tmp_path / "a.csv", "May\n" + saved(delimiter=";")))) == texts
+    assert list(read_texts(workbook(tmp_path / "a.xlsx", may=[HEADER, *ROWS]))) == texts
+    with pytest.raises(NivaradiError, match=r"name the wanted column text\. Its columns are: a, b"):
+        read_texts(write(tmp_path / "a.csv", "a,b\n1,2\n"))

@@ -68,5 +68,6 @@ def words(draft):
 def register_processors():
     yield Stage("shout", "Puts every word in capitals.", lambda resources: Shout())
     yield Stage("trouble", "Fails on request.", lambda resources: Trouble())
+    yield Stage("doomed", "Dies while it loads.", lambda resources: Trouble().obey("!die", ""))
     yield Stage("threaded", "Starts a thread.", lambda resources: Threaded())
     yield Stage("connected", "Holds a socket.", lambda resources: Connected())
