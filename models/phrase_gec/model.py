@@ -3,12 +3,14 @@
 import json
 from pathlib import Path
 
+import kenlm
+
 from nivaradi.models import ngram
 from nivaradi.models.folder import verify
 from nivaradi.models.phrase_gec.classes import ClassModel
 from nivaradi.models.phrase_gec.context import ContextModel
-from nivaradi.models.phrase_gec.settings import SpellingOrder
-from nivaradi.models.phrase_gec.spelling import SpellingPass
+from nivaradi.models.phrase_gec.settings import Method, SpellingOrder
+from nivaradi.models.phrase_gec.spelling import SpellingInContext, SpellingPass, load_word_list
 from nivaradi.models.phrase_gec.system import FEATURES, System
 from nivaradi.models.phrase_gec.table import PhraseTable
 from nivaradi.models.phrase_gec.text import Segmenter, Words
@@ -21,10 +23,13 @@ WORD_MODEL, OPERATION_MODEL, WEIGHTS = "words.lm", "operations.lm", "weights.jso
 
 class PhraseCorrector:
     def __init__(self, folder: Path) -> None:
-        self.spelling_order = SpellingOrder(verify(folder, KIND, FORMAT_VERSION).recipe["spelling"])
-        self.spelling = SpellingPass.load(folder)
+        recipe = verify(folder, KIND, FORMAT_VERSION).recipe
+        self.spelling_order = SpellingOrder(recipe["spelling"])
         self._segmenter = Segmenter.load(folder)
         models = load_context(folder, ClassModel(folder), folder)
+        self.spelling = load_spelling(
+            Method(recipe["method"]), folder, self._segmenter, models.words
+        )
         self._system = System(PhraseTable.load(folder), models, load_weights(folder))
 
     def rewrite(self, words: Words) -> list[str]:
@@ -39,6 +44,15 @@ def load_context(words: Path, classes: ClassModel | None, table: Path) -> Contex
         classes,
         ngram.load(operations) if operations.exists() else None,
     )
+
+
+def load_spelling(
+    method: Method, word_list: Path, segmenter: Segmenter, words: kenlm.Model
+) -> SpellingPass:
+    counts = load_word_list(word_list)
+    if method is Method.PUBLISHED:
+        return SpellingPass(counts)
+    return SpellingInContext(counts, lambda text: words.score(" ".join(segmenter.encode(text))))
 
 
 def load_weights(folder: Path) -> list[float]:

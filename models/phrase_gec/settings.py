@@ -9,6 +9,12 @@ USABLE_LENGTHS = range(3, 81)
 """Of the sentences in a synthetic pair."""
 
 
+class Method(StrEnum):
+    ADAPTED = "adapted"
+    """To corpora far smaller than the paper's. docs/papers.md lists the changes."""
+    PUBLISHED = "published"
+
+
 class Refinement(StrEnum):
     FORWARD = "forward"
     BACKWARD = "backward"
@@ -22,17 +28,15 @@ class SpellingOrder(StrEnum):
 
 @dataclass(frozen=True)
 class Settings:
+    method: Method = Method.ADAPTED
     refinement: Refinement = Refinement.FORWARD
     iterations: int = 1
     spelling: SpellingOrder = SpellingOrder.BEFORE
     sentences: int = 200_000
-    """Of each side, for BPE and embeddings. The 5-gram models read all of the text."""
-    class_sentences: int = 100_000
+    """Of each side, for BPE, embeddings and word classes. The 5-gram models read all the text."""
     synthetic: int = 50_000
     """Sentences translated for each refined table."""
     phrases: int = 20_000
     """Of each length, with an embedding."""
     dimension: int = 100
     seed: int = 0
-    subwords: float = 0.0
-    """The share of two phrases' similarity that comes from their spelling. The paper has none."""

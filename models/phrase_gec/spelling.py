@@ -1,11 +1,11 @@
-"""The pyspellchecker pass: an unknown word becomes the commonest of the nearest listed words."""
+"""The pyspellchecker pass: an unknown word becomes one of the listed words near it."""
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from heapq import nsmallest
 from pathlib import Path
-from typing import Self
 
 import regex
 from rapidfuzz import process
@@ -13,39 +13,47 @@ from rapidfuzz.distance import DamerauLevenshtein, Levenshtein
 from spellchecker import SpellChecker
 
 from nivaradi.models.phrase_gec.text import Words
+from nivaradi.models.spelling.words import capitalized
 
 # Capitals are left alone, since no word list holds every name.
 _CHECKED = regex.compile(r"[a-z][a-z']{1,28}[a-z]")
 _LISTED = regex.compile(r"[a-z]+(?:'[a-z]+)?")
 _RARE = 5
+_FILE = "words.json"
+
+_CANDIDATES = 20
+_EDIT_COST = 2  # in log10
+_CONTEXT = 4  # words on either side, which is as far as a 5-gram model sees
+_SHORTEST_OPENER = 6
+_COMMON_WORDS = 5000
+
+
+def save_word_list(words: Iterable[str], folder: Path) -> None:
+    counts: Counter[str] = Counter()
+    for word, count in Counter(words).items():
+        counts[word.lower()] += count
+    listed = {word: n for word, n in counts.items() if n > _RARE and _LISTED.fullmatch(word)}
+    (folder / _FILE).write_text(json.dumps(listed))
+
+
+def load_word_list(folder: Path) -> Counter[str]:
+    return Counter(json.loads((folder / _FILE).read_bytes()))
 
 
 class SpellingPass:
-    def __init__(self, counts: Mapping[str, int]) -> None:
+    """As in the paper: the commonest of the nearest words."""
+
+    def __init__(self, counts: Counter[str]) -> None:
         self._counts = counts
         self._words = list(counts)
         self._checker = SpellChecker(language=None, distance=1)
-        self._checker.word_frequency.load_json(dict(counts))
+        self._checker.word_frequency.load_json(counts)
         # A list from a small corpus lacks many real words. The library's own list vouches for them.
         self._dictionary = SpellChecker()
-        self._nearest = lru_cache(maxsize=10_000)(self._search)
-
-    @classmethod
-    def learn(cls, words: Iterable[str]) -> Self:
-        counts: Counter[str] = Counter()
-        for word, count in Counter(words).items():
-            counts[word.lower()] += count
-        return cls({word: n for word, n in counts.items() if n > _RARE and _LISTED.fullmatch(word)})
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(json.loads((folder / "words.json").read_bytes()))
-
-    def save(self, folder: Path) -> None:
-        (folder / "words.json").write_text(json.dumps(self._counts))
+        self._within_two_edits = lru_cache(maxsize=10_000)(self._search)
 
     def correct(self, words: Words) -> list[str]:
-        return [self._nearest(word) if self._doubts(word) else word for word in words]
+        return [self._commonest(word) if self._doubts(word) else word for word in words]
 
     def _doubts(self, word: str) -> bool:
         stem = word.removesuffix("'s")
@@ -55,13 +63,62 @@ class SpellingPass:
             and stem not in self._dictionary
         )
 
-    def _search(self, word: str) -> str:
-        candidates = self._checker.candidates(word) or self._two_edits_away(word)
-        return max(sorted(candidates), key=self._checker.__getitem__, default=word)
+    def _commonest(self, word: str) -> str:
+        candidates = self._checker.candidates(word) or self._within_two_edits(word)
+        return max(sorted(candidates), key=self._counts.__getitem__, default=word)
 
-    def _two_edits_away(self, word: str) -> set[str]:
+    def _search(self, word: str) -> dict[str, int]:
         """What pyspellchecker finds at distance 2, without its spelling out every such string."""
         near = process.extract(
             word, self._words, scorer=Levenshtein.distance, score_cutoff=4, limit=None
         )
-        return {other for other, *_ in near if DamerauLevenshtein.distance(word, other) <= 2}
+        edits = {other: DamerauLevenshtein.distance(word, other) for other, *_ in near}
+        return {other: count for other, count in edits.items() if count <= 2}
+
+
+class SpellingInContext(SpellingPass):
+    """Lets a language model choose among those words, or part two that were run together."""
+
+    def __init__(self, counts: Counter[str], fluency: Callable[[Words], float]) -> None:
+        super().__init__(counts)
+        self._fluency = fluency
+        self._common = {word for word, _ in counts.most_common(_COMMON_WORDS)}
+
+    def correct(self, words: Words) -> list[str]:
+        done: list[str] = []
+        for at, word in enumerate(words):
+            readings = self._readings(word) if at or word.islower() else self._of_opener(word)
+            if not readings:
+                done.append(word)
+                continue
+            before, after = done[-_CONTEXT:], words[at + 1 : at + 1 + _CONTEXT]
+            scores = {
+                reading: self._fluency([*before, *reading.split(), *after]) - _EDIT_COST * edits
+                for reading, edits in readings.items()
+            }
+            done += max(scores, key=scores.__getitem__).split()
+        return done
+
+    def _readings(self, word: str) -> dict[str, int]:
+        """What a doubted word may stand for, each with its number of edits."""
+        if not self._doubts(word):
+            return {}
+        near = self._within_two_edits(word)
+        best = nsmallest(_CANDIDATES, near, lambda other: (near[other], -self._counts[other]))
+        return {other: near[other] for other in best} | dict.fromkeys(self._splits(word), 1)
+
+    def _of_opener(self, word: str) -> dict[str, int]:
+        """A first word's capital may mark a name, so only a long slip of a common word is read."""
+        if len(word) < _SHORTEST_OPENER or not word.istitle():
+            return {}
+        return {
+            capitalized(reading): edits
+            for reading, edits in self._readings(word.lower()).items()
+            if edits == 1 and self._common.issuperset(reading.split())
+        }
+
+    def _splits(self, word: str) -> Iterator[str]:
+        """A word list has every letter, but only "a" is a word that runs into the next."""
+        for at in range(1 if word[0] == "a" else 2, len(word) - 1):
+            if word[:at] in self._common and word[at:] in self._common:
+                yield f"{word[:at]} {word[at:]}"

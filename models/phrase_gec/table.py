@@ -1,8 +1,9 @@
 """The phrase table: for each source phrase, the phrases that may replace it, with features."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -14,11 +15,15 @@ from rapidfuzz.process import cpdist
 from nivaradi.models.ngram.backoff import Floats, Ints
 from nivaradi.models.phrase_gec.text import JOINER, join
 
+EPSILON = 0.001
+"""The paper's probability for a pair of which nothing is known."""
+
+_SCORES = ("phrase_forward", "phrase_backward", "lexical_forward", "lexical_backward")
+EMBEDDED, COUNTED = slice(0, 4), slice(4, 8)
+"""The features that hold a pair's scores from embeddings, and from synthetic sentences."""
 FEATURES = (
-    "phrase_forward",
-    "phrase_backward",
-    "lexical_forward",
-    "lexical_backward",
+    *(f"embedded_{score}" for score in _SCORES),
+    *(f"counted_{score}" for score in _SCORES),
     "phrases",
     "phrase_length",
     "levenshtein",
@@ -43,10 +48,13 @@ class PhraseTable:
     features: NDArray[np.float16]  # (rows, FEATURES)
 
     @classmethod
-    def build(cls, phrases: Sequence[str], source: Ints, target: Ints, scores: Floats) -> Self:
-        """From pairs of places in `phrases`, and the first four features of each, in log10.
+    def build(
+        cls, phrases: Sequence[str], source: Ints, target: Ints, scores: Floats, columns: slice
+    ) -> Self:
+        """From pairs of places in `phrases`, and the four scores of each, in log10.
 
         Scores become odds against leaving the phrase as it is, so copying a word costs nothing.
+        They are counted up from `EPSILON`, so a score that a pair lacks is zero.
         """
         unchanged = np.zeros((len(phrases), scores.shape[1]))
         unchanged[source[source == target]] = scores[source == target]
@@ -54,18 +62,21 @@ class PhraseTable:
         rows = rows[np.argsort(source[rows], kind="stable")]
         source, target = source[rows], target[rows]
 
-        features = np.empty((len(rows), len(FEATURES)), np.float16)
-        features[:, :4] = scores[rows] - unchanged[source]
-        features[:, 4:] = _edit_features(phrases, source, target)
-        sources, starts = np.unique(source, return_index=True)
-        targets, choices = np.unique(target, return_inverse=True)
-        return cls(
-            [phrases[at] for at in sources],
-            [phrases[at] for at in targets],
-            np.append(starts, len(rows)),
-            choices.astype(np.int32),
-            features,
-        )
+        features = np.zeros((len(rows), len(FEATURES)), np.float16)
+        features[:, columns] = scores[rows] - unchanged[source] - np.log10(EPSILON)
+        features[:, COUNTED.stop :] = _edit_features(phrases, source, target)
+        return cls._of_rows(phrases, source, target, features)
+
+    def filled_from(self, first: Self) -> Self:
+        """This table of counted pairs, with the pairs and scores of one from embeddings."""
+        phrases = [*dict.fromkeys(chain(first.sources, first.targets, self.sources, self.targets))]
+        places = {phrase: at for at, phrase in enumerate(phrases)}
+        counted, embedded = self._pairs(places), first._pairs(places)
+        pairs, rows = np.unique(np.append(counted, embedded), return_inverse=True)
+        features = np.zeros((len(pairs), len(FEATURES)), np.float16)
+        features[rows[len(counted) :]] = first.features
+        features[rows[: len(counted)], EMBEDDED.stop :] = self.features[:, EMBEDDED.stop :]
+        return self._of_rows(phrases, *np.divmod(pairs, len(phrases)), features)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -77,6 +88,31 @@ class PhraseTable:
         (folder / "phrases.json").write_text(json.dumps([self.sources, self.targets]))
         for name in _ARRAYS:
             np.save(folder / f"table-{name}.npy", getattr(self, name))
+
+    @classmethod
+    def _of_rows(
+        cls, phrases: Sequence[str], source: Ints, target: Ints, features: NDArray[np.float16]
+    ) -> Self:
+        """The rows are in order of `source`."""
+        sources, starts = np.unique(source, return_index=True)
+        targets, choices = np.unique(target, return_inverse=True)
+        return cls(
+            [phrases[at] for at in sources],
+            [phrases[at] for at in targets],
+            np.append(starts, len(source)),
+            choices.astype(np.int32),
+            features,
+        )
+
+    def _pairs(self, places: Mapping[str, int]) -> Ints:
+        """Each row's source and target, as one number."""
+        sources, targets = (
+            np.array([places[phrase] for phrase in side], np.int64)
+            for side in (self.sources, self.targets)
+        )
+        return np.asarray(
+            sources.repeat(np.diff(self.starts)) * len(places) + targets[self.choices]
+        )
 
 
 def _allowed(phrases: Sequence[str], source: Ints, target: Ints) -> NDArray[np.bool_]:

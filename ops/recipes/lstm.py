@@ -1,4 +1,6 @@
-"""Trains and scores the LSTM rows of docs/papers.md: python ops/recipes/lstm.py DATA OUT
+"""Trains and scores the LSTM rows of docs/papers.md.
+
+    python -m ops.recipes.lstm DATA OUT
 
 Run it again to resume. A finished model is kept, so give other sizes another OUT.
 """

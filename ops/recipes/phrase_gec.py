@@ -11,12 +11,12 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import astuple, replace
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,8 +24,7 @@ from nivaradi.bot.cli.common import open_pipeline, report_progress
 from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models import ngram
 from nivaradi.models.phrase_gec.model import WORD_MODEL
-from nivaradi.models.phrase_gec.settings import Refinement, Settings, SpellingOrder
-from nivaradi.models.phrase_gec.spelling import SpellingPass
+from nivaradi.models.phrase_gec.settings import Method, Refinement, Settings, SpellingOrder
 from nivaradi.models.phrase_gec.text import Segmenter
 from nivaradi.models.phrase_gec.training.refinement import Algorithm, Iteration
 from nivaradi.models.phrase_gec.training.sides import Side, learn_segmenter
@@ -36,7 +35,6 @@ from nivaradi.plugins.phrase_gec.commands import read_dev
 
 MAIN = "weakest"
 RIVALS = 6
-SUBWORD_SHARE = 0.3
 LANGUAGES = ("fi", "de", "ru")
 LANGUAGE_SAMPLE = 20_000
 # Each test set is scored with weights from its own dev set, as in the paper.
@@ -45,9 +43,9 @@ DEV_SETS = {"conll14": "conll13", "jfleg-test": "jfleg-dev"}
 
 class Experiment(StrEnum):
     FORWARD = "forward"
-    BACKWARD = "backward"
     SPELLING = "spelling"
-    SUBWORDS = "subwords"
+    PUBLISHED = "published"
+    BACKWARD = "backward"
     SOURCES = "sources"
 
 
@@ -64,11 +62,8 @@ def report(step: str) -> None:
 
 
 class Study:
-    def __init__(self, data: Path, work: Path, settings: Settings, faulty_phrases: int) -> None:
-        self.data, self.settings = data, settings
-        self.faulty_settings = replace(settings, phrases=faulty_phrases)
-        sizes = (value for value in astuple(settings) if isinstance(value, int))
-        self.work = work / "-".join(map(str, (*sizes, faulty_phrases)))
+    def __init__(self, data: Path, work: Path, settings: Settings) -> None:
+        self.data, self.work, self.settings = data, work, settings
         stages = self.stages("clean")
         self.segmenter = learn_segmenter(stages, settings, self.clean_lines, self.all_outputs)
         self.clean = Side("clean", self.clean_lines, self.segmenter, stages, settings)
@@ -95,10 +90,6 @@ class Study:
         (folder := self.work.joinpath(*names)).mkdir(parents=True, exist_ok=True)
         return Stages(folder, report)
 
-    def faulty(self, source: str) -> Side:
-        lines = partial(self.outputs, source)
-        return Side("faulty", lines, self.segmenter, self.stages(source), self.faulty_settings)
-
     def outputs(self, source: str) -> list[str]:
         """Those from one language or, for each sentence, `any` one or the `weakest`.
 
@@ -120,14 +111,12 @@ class Study:
         own = [line for key, group in self.segments.items() if key[0] == source for line in group]
         return chance.sample(own, min(len(own), LANGUAGE_SAMPLE))
 
-    def algorithm(self, variant: str, test: str, refinement: Refinement, rounds: int) -> Algorithm:
-        """A variant is a source of outputs, with or without "+subwords"."""
-        source, _, subwords = variant.partition("+")
+    def algorithm(self, source: str, test: str, settings: Settings) -> Algorithm:
+        lines = partial(self.outputs, source)
+        faulty = Side("faulty", lines, self.segmenter, self.stages(source), settings)
         dev = read_dev(*benchmark_files(self.data, DEV_SETS[test]))
-        settings = replace(self.settings, refinement=refinement, iterations=rounds)
-        settings = replace(settings, subwords=SUBWORD_SHARE if subwords else 0.0)
-        stages = self.stages(variant, DEV_SETS[test])
-        return Algorithm(self.faulty(source), self.clean, dev, settings, stages)
+        stages = self.stages(source, settings.method, DEV_SETS[test])
+        return Algorithm(faulty, self.clean, dev, settings, stages)
 
     def score(
         self, row: str, test: str, run: Callable[[Benchmark], list[str]], **known: float
@@ -149,25 +138,39 @@ class Study:
                 return benchmark.run(open_pipeline(None, [Path(scratch, "model")]))
 
         settings = algorithm.settings
-        row = f"{source} {settings.refinement} {it.number} {settings.spelling}"
+        row = f"{source} {settings.method} {settings.refinement} {it.number} {settings.spelling}"
         self.score(row, test, run, dev=max(it.scores.values()))
 
-    def refine(self, source: str, test: str, refinement: Refinement, rounds: int) -> None:
-        algorithm = self.algorithm(source, test, refinement, rounds)
+    def refine(self, source: str, test: str, **changes: Any) -> None:
+        algorithm = self.algorithm(source, test, replace(self.settings, **changes))
         for iteration in algorithm.correctors():
             self.score_model(source, test, algorithm, iteration)
 
     def vary_spelling(self, test: str) -> None:
-        algorithm = self.algorithm(MAIN, test, Refinement.FORWARD, 1)
+        algorithm = self.algorithm(MAIN, test, replace(self.settings, iterations=1))
         *_, iteration = algorithm.correctors()
         for order in SpellingOrder:
             varied = replace(algorithm, settings=replace(algorithm.settings, spelling=order))
             self.score_model(MAIN, test, varied, iteration)
-        spell = SpellingPass.load(self.clean.word_list).correct
         self.score("no edit", test, lambda benchmark: benchmark.sources)
-        self.score(
-            "spelling alone", test, lambda b: [" ".join(spell(s.split())) for s in b.sources]
-        )
+        for method in Method:
+            self.score(f"spelling alone {method}", test, partial(self.spell, method))
+
+    def spell(self, method: Method, benchmark: Benchmark) -> list[str]:
+        correct = self.clean.spelling(method).correct
+        return [" ".join(correct(source.split())) for source in benchmark.sources]
+
+    def run(self, experiment: Experiment, test: str) -> None:
+        match experiment:
+            case Experiment.FORWARD | Experiment.BACKWARD:
+                self.refine(MAIN, test, refinement=Refinement(experiment))
+            case Experiment.SPELLING:
+                self.vary_spelling(test)
+            case Experiment.PUBLISHED:
+                self.refine(MAIN, test, method=Method.PUBLISHED)
+            case Experiment.SOURCES if test == "conll14":
+                for source in (*LANGUAGES, "any"):
+                    self.refine(source, test, iterations=1)
 
 
 def main(
@@ -176,34 +179,23 @@ def main(
     experiments: Annotated[list[Experiment] | None, typer.Argument()] = None,
     iterations: int = 3,
     sentences: int = 400_000,
-    class_sentences: int = 50_000,
-    synthetic: int = 12_000,
-    phrases: int = 20_000,
-    faulty_phrases: int = 6000,
-    dimension: int = 100,
+    synthetic: int = 15_000,
+    phrases: int = Settings.phrases,
+    dimension: int = Settings.dimension,
     seed: int = 0,
 ) -> None:
     settings = Settings(
+        iterations=iterations,
         sentences=sentences,
-        class_sentences=class_sentences,
         synthetic=synthetic,
         phrases=phrases,
         dimension=dimension,
         seed=seed,
     )
-    study = Study(data, work, settings, faulty_phrases)
+    study = Study(data, work / f"{sentences}-{synthetic}-{phrases}-{dimension}-{seed}", settings)
     for experiment in experiments or Experiment:
-        if experiment is Experiment.SOURCES:
-            for source in (*LANGUAGES, "any"):
-                study.refine(source, "conll14", Refinement.FORWARD, 1)
-            continue
         for test in DEV_SETS:
-            if experiment is Experiment.SPELLING:
-                study.vary_spelling(test)
-            elif experiment is Experiment.SUBWORDS:
-                study.refine(f"{MAIN}+subwords", test, Refinement.FORWARD, 1)
-            else:
-                study.refine(MAIN, test, Refinement(experiment), iterations)
+            study.run(experiment, test)
     report(f"The results are in {study.work}")
 
 

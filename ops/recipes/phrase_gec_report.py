@@ -14,19 +14,16 @@ import typer
 from matplotlib.figure import Figure
 
 from nivaradi.bot.files import read_lines
+from nivaradi.models.phrase_gec.settings import Refinement
 from nivaradi.models.scores import bootstrap, errant, maxmatch
 from nivaradi.plugins.correct.evaluation import read_benchmark
 from ops.recipes.phrase_gec import MAIN, benchmark_files
 
 METRICS = {"conll14": "f0.5", "jfleg-test": "gleu"}
 TITLES = {"conll14": "CoNLL-14, F0.5", "jfleg-test": "JFLEG test, GLEU"}
-FLOOR = "spelling alone"
-BY_TYPE = (f"{MAIN} forward 1 before", f"{MAIN}+subwords forward 0 before")
-LINES = {
-    "forward": f"{MAIN} forward",
-    "backward": f"{MAIN} backward",
-    "forward, subwords": f"{MAIN}+subwords forward",
-}
+FLOOR = "spelling alone adapted"
+BY_TYPE = (f"{MAIN} adapted forward 1 before", f"{MAIN} published forward 1 before")
+LINES = ("adapted forward", "adapted backward", "published forward")
 # The paper's Table 2, by iteration.
 PAPER = {
     ("conll14", "forward"): {0: 23.75, 1: 27.04, 2: 26.51, 3: 24.54},
@@ -81,13 +78,16 @@ def print_types(data: Path, results: Path) -> None:
 def plot_iterations(scores: dict[str, Scores], path: Path) -> None:
     figure = Figure(figsize=(8, 3.5), layout="constrained")
     for axes, (test, metric) in zip(figure.subplots(1, 2), METRICS.items(), strict=True):
-        for colour, (label, name) in enumerate(LINES.items()):
-            rows = {n: scores[test].get(f"{name} {n} before") for n in range(10)}
+        for colour, name in enumerate(LINES):
+            rows = {n: scores[test].get(f"{MAIN} {name} {n} before") for n in range(10)}
             if ours := {n: row[metric] for n, row in rows.items() if row}:
-                axes.plot(ours.keys(), ours.values(), f"C{colour}o-", label=label)
-            if paper := PAPER.get((test, label)):
-                axes.plot(paper.keys(), paper.values(), f"C{colour}x:", label=f"{label}, paper")
-        axes.axhline(scores[test][FLOOR][metric], color="grey", linewidth=1, label=FLOOR)
+                axes.plot(ours.keys(), ours.values(), f"C{colour}o-", label=name)
+        for colour, refinement in enumerate(Refinement):
+            paper = PAPER[test, refinement]
+            axes.plot(
+                paper.keys(), paper.values(), f"C{colour}x:", label=f"the paper, {refinement}"
+            )
+        axes.axhline(scores[test][FLOOR][metric], color="grey", linewidth=1, label="spelling alone")
         axes.set(title=TITLES[test], xlabel="Iteration", xticks=range(4))
         axes.spines[["top", "right"]].set_visible(False)
     figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=3, frameon=False)

@@ -64,9 +64,7 @@ def check_corpus(
 
 def _read_reviews(path: Path, encoding: str) -> dict[_Place, Review]:
     table = read_table(path, _REQUIRED, encoding)
-    present = {name.strip().lower() for name in table.header}
-    names = [*_REQUIRED, *(name for name in _OPTIONAL if name in present)]
-    columns = {name: table.column(name) for name in names}
+    columns = {name: table.column(name) for name in (*_REQUIRED, *filter(table.has, _OPTIONAL))}
     first_lines: dict[tuple[str, str], int] = {}
     reviews: dict[_Place, Review] = {}
     for line, cells in table.rows:

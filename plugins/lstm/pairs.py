@@ -12,6 +12,7 @@ from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.lstm.words import words_of_pair
 
 MOST_WORDS = 200
+_USUAL_NAMES = (("source", "target"), ("romanized", "translated"))
 _SINHALA = regex.compile(r"\p{Sinhala}")
 
 
@@ -39,17 +40,24 @@ def read_pairs(path: Path, encoding: str) -> list[tuple[list[str], list[str]]]:
 
 
 def read_two_columns(path: Path, encoding: str) -> Iterator[Row]:
-    """A first row with Sinhala in its second cell is data. Any other is the header."""
+    """The first two, unless the header names others as the source and the target.
+
+    A first row with Sinhala in its second cell is data. Any other is the header.
+    """
     table = read_table(path, encoding=encoding)
     if len(table.header) < 2:
         raise NivaradiError(f"{path}, line 1: there must be two columns, parted by a tab.")
-    rows = table.rows
+    rows, columns = table.rows, [0, 1]
+    for names in _USUAL_NAMES:
+        if all(map(table.has, names)) and table.column(names[0]) > 0:
+            columns = [*map(table.column, names)]
     if _SINHALA.search(table.header[1]):
         if table.title_rows:
             raise NivaradiError(f"{path}, line 1: the row has fewer cells than those below it.")
         rows = chain([Row(1, table.header)], rows)
     for line, cells in rows:
-        for cell, name in zip(cells, ("first", "second"), strict=False):
+        pair = [cells[at] for at in columns]
+        for cell, name in zip(pair, ("source", "target"), strict=True):
             if not cell.strip():
-                raise NivaradiError(f"{path}, line {line}: the {name} column is empty.")
-        yield Row(line, cells[:2])
+                raise NivaradiError(f"{path}, line {line}: the {name} is empty.")
+        yield Row(line, pair)

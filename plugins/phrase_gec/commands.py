@@ -16,6 +16,7 @@ from nivaradi.models.folder import Source
 from nivaradi.models.phrase_gec.settings import (
     MIN_COUNT,
     USABLE_LENGTHS,
+    Method,
     Refinement,
     Settings,
     SpellingOrder,
@@ -56,6 +57,9 @@ def train_phrase_gec(
     column: Annotated[
         str, typer.Option(metavar="NAME", help="The one column to read if a corpus is a table.")
     ] = "output",
+    method: Annotated[
+        Method, typer.Option(help="The paper's method as published, or adapted to small corpora.")
+    ] = _DEFAULT.method,
     refinement: Annotated[
         Refinement, typer.Option(help="Refine on corrected faulty text, or on spoilt clean text.")
     ] = _DEFAULT.refinement,
@@ -66,26 +70,13 @@ def train_phrase_gec(
         SpellingOrder, typer.Option(help="When pyspellchecker runs, relative to the decoder.")
     ] = _DEFAULT.spelling,
     sentences: Annotated[
-        int, _size("Sentences of each corpus for BPE and embeddings.")
+        int, _size("Sentences of each corpus for BPE, embeddings and word classes.")
     ] = _DEFAULT.sentences,
-    class_sentences: Annotated[
-        int, _size("Clean sentences for the word classes and their model.")
-    ] = _DEFAULT.class_sentences,
     synthetic: Annotated[
         int, _size("Sentences to translate for a refinement.")
     ] = _DEFAULT.synthetic,
     phrases: Annotated[int, _size("Phrases of each length to embed.")] = _DEFAULT.phrases,
     dimension: Annotated[int, _size("The size of an embedding.", 2)] = _DEFAULT.dimension,
-    subwords: Annotated[
-        float,
-        typer.Option(
-            metavar="SHARE",
-            min=0,
-            max=1,
-            help="How much spelling counts in finding a phrase's neighbours. The paper has 0. "
-            "Try 0.3 on a small corpus.",
-        ),
-    ] = _DEFAULT.subwords,
     seed: SeedOption = _DEFAULT.seed,
     encoding: EncodingOption = "utf-8",
 ) -> None:
@@ -96,8 +87,8 @@ def train_phrase_gec(
     corpora = [read_corpus(path, column, encoding) for path in (faulty, clean)]
     from nivaradi.models.phrase_gec.training.run import train
 
-    sizes = (sentences, class_sentences, synthetic, phrases, dimension)
-    settings = Settings(refinement, iterations, spelling, *sizes, seed, subwords)
+    sizes = (sentences, synthetic, phrases, dimension)
+    settings = Settings(method, refinement, iterations, spelling, *sizes, seed)
     sources = [Source(path.name) for path in (faulty, clean, dev) if path]
     train(corpora[0], corpora[1], dev_set, settings, out, sources, report_progress)
 

@@ -28,18 +28,21 @@ class PhraseCorrect:
         return passage
 
     def _spelling(self, words: list[str]) -> Iterator[Change]:
-        for at, word in enumerate(self._corrector.spelling.correct(words)):
-            if word != words[at]:
-                yield Change(at, at + 1, (word,), "spelling", f"Did you mean “{word}”?")
+        for start, end, new in _differences(words, self._corrector.spelling.correct(words)):
+            yield Change(start, end, new, "spelling", f"Did you mean “{' '.join(new)}”?")
 
     def _phrases(self, words: list[str]) -> Iterator[Change]:
-        rewritten = self._corrector.rewrite(words)
-        start = new_start = 0
-        for end, new_end, kept in Indel.opcodes(words, rewritten).as_matching_blocks():
-            old, new = words[start:end], tuple(rewritten[new_start:new_end])
-            if old or new:
-                yield Change(start, end, new, *_explained(old, new))
-            start, new_start = end + kept, new_end + kept
+        for start, end, new in _differences(words, self._corrector.rewrite(words)):
+            yield Change(start, end, new, *_explained(words[start:end], new))
+
+
+def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    """Each stretch of `old` that is gone, with what stands in its place."""
+    start = new_start = 0
+    for end, new_end, kept in Indel.opcodes(old, new).as_matching_blocks():
+        if start < end or new_start < new_end:
+            yield start, end, tuple(new[new_start:new_end])
+        start, new_start = end + kept, new_end + kept
 
 
 def _explained(old: Sequence[str], new: Sequence[str]) -> tuple[str, str]:

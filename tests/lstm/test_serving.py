@@ -10,7 +10,8 @@ from nivaradi.bot.cli.common import open_pipeline
 from nivaradi.models.lstm.alignment import align
 from nivaradi.processors.edits import apply_edits
 from tests.lstm import toy
-from tests.support import environment, run_cli
+from tests.support import environment, run_cli, wait_until
+from tests.web.server import Api
 
 IN_PLACE = ["https://a.lk/x", "@amal", "`mama`", "👍", "10mb", ",", "\n", "සුබ", "漢"]
 
@@ -41,6 +42,14 @@ def test_words_become_edits_and_all_else_stays(served, command):
 )
 def test_normalizes_and_obeys_options(served, typed, options, text):
     assert served.process(typed, "translate", **options).text == text
+
+
+def test_serves_over_http_and_in_chat(toy_model):
+    typed, fixed = "mama gedara yanawa", "රතු නිල් කොළ"
+    assert run_cli("chat", "--model", toy_model, stdin=typed).stdout == f"{fixed}\n"
+    with Api(pipeline__models=toy_model, engine__workers=1) as server:
+        wait_until(server.is_ready)
+        assert server.process(text=typed).json["text"] == fixed
 
 
 def test_fix_leaves_english_alone(served):

@@ -34,18 +34,8 @@ def test_records_its_curves_and_its_recipe(toy_model):
 
 def test_a_killed_run_resumes_to_the_same_model(toy_model, toy_pairs, toy_test, tmp_path, capsys):
     out = tmp_path / "model"
-    arguments = [
-        "train",
-        "lstm",
-        "--pairs",
-        toy_pairs,
-        "--dev",
-        toy_test,
-        "--out",
-        out,
-        *toy.OPTIONS,
-    ]
-    command = [*NIVARADI, *map(str, arguments)]
+    files = ["--pairs", toy_pairs, "--dev", toy_test, "--out", out]
+    command = [*NIVARADI, "train", "lstm", *files, *toy.OPTIONS]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert "epoch 4 of 14\n" in process.stderr
         process.kill()
@@ -95,8 +85,8 @@ def test_numpy_computes_what_keras_does(attention):
         ("මම\tmama\nහෙට\theta\n", "pairs.tsv has no pairs"),
         ("mama\nheta\n", "pairs.tsv, line 1: there must be two columns"),
         ("mama\nheta\tහෙට\nada\tඅද\n", "pairs.tsv, line 1: the row has fewer cells"),
-        ("mama\tමම\nheta\nada\tඅද\n", "pairs.tsv, line 2: the second column is empty"),
-        ("a\tb\nmama\tමම\n\n \tහෙට\n", "pairs.tsv, line 4: the first column is empty"),
+        ("mama\tමම\nheta\nada\tඅද\n", "pairs.tsv, line 2: the target is empty"),
+        ("a\tb\nmama\tමම\n\n \tහෙට\n", "pairs.tsv, line 4: the source is empty"),
         ("mama\tමම\nada\tඅද\nheta\tහෙට\tඑන්න\n", "pairs.tsv, line 3: the row has 3 cells"),
         ("mama\tමම\n" + "heta " * 201 + "\tහෙට\n", "pairs.tsv, line 2: a sentence has over 200"),
     ],
@@ -114,3 +104,11 @@ def test_a_pair_is_its_words_less_what_stays_in_place(tmp_path, header):
     path = tmp_path / "pairs.tsv"
     path.write_text(f'{header}@amal  "Heta" එන්න, 5 Dialog 👍\t@amal "හෙට" එන්න, 5 Dialog 👍\tx\n')
     assert read_pairs(path, "utf-8") == [(["heta", "dialog"], ["හෙට", "dialog"])]
+
+
+@pytest.mark.parametrize(
+    "content", ["Translated\tRomanized\nමම\tmama\n", "id\tsource\ttarget\n7\tmama\tමම\n"]
+)
+def test_a_header_can_name_other_columns(tmp_path, content):
+    (path := tmp_path / "pairs.tsv").write_text(content)
+    assert read_pairs(path, "utf-8") == [(["mama"], ["මම"])]

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from itertools import product
+from itertools import pairwise, product
 from math import log10
 
 import numpy as np
@@ -14,16 +14,16 @@ from spellchecker import SpellChecker
 from nivaradi.models.ngram import BEGIN, END, kneser_ney
 from nivaradi.models.phrase_gec import classes
 from nivaradi.models.phrase_gec.context import operations
-from nivaradi.models.phrase_gec.spelling import SpellingPass
+from nivaradi.models.phrase_gec.spelling import SpellingInContext, SpellingPass
 from nivaradi.models.phrase_gec.system import LONGEST_PHRASE
-from nivaradi.models.phrase_gec.table import FEATURES, PhraseTable
+from nivaradi.models.phrase_gec.table import COUNTED, EMBEDDED, EPSILON, FEATURES, PhraseTable
 from nivaradi.models.phrase_gec.text import Segmenter, join
 from nivaradi.models.phrase_gec.training import corpus, induction
+from nivaradi.models.phrase_gec.training.adaptation import with_spelling, with_words_of
 from nivaradi.models.phrase_gec.training.alignment import align
 from nivaradi.models.phrase_gec.training.embeddings import Embeddings, embed
 from nivaradi.models.phrase_gec.training.extraction import extract
 from nivaradi.models.phrase_gec.training.mapping import map_embeddings
-from nivaradi.models.phrase_gec.training.subwords import with_spelling
 from nivaradi.models.phrase_gec.training.tuning import DevSet
 from nivaradi.models.scores.m2 import read_m2
 from nivaradi.models.spelling.words import split
@@ -44,6 +44,10 @@ def entries(table):
         for source, first, last in zip(table.sources, table.starts, table.starts[1:], strict=False)
         for row in range(first, last)
     }
+
+
+def neighbours(source, target, by_length=False):
+    return set(induction.induce(source, target, by_length=by_length).targets)
 
 
 def unit_vectors(count, dimension, seed):
@@ -102,8 +106,9 @@ def test_the_first_table_follows_equations_1_and_2():
         np.prod([max(0.001, *forward[:2, word]) for word in range(3)]),
         np.prod([max(0.001, *backward[word, :3]) for word in range(2)]),
     ]
-    features = entries(induction.induce(source, target))["a b", "x y z"]
-    assert [features[name] for name in FEATURES[:4]] == pytest.approx(np.log10(expected), abs=0.01)
+    features = entries(induction.induce(source, target, by_length=False))["a b", "x y z"]
+    scores = [features[name] for name in FEATURES[EMBEDDED]]
+    assert scores == pytest.approx(np.log10(expected) - log10(EPSILON), abs=0.01)
 
 
 def test_a_phrase_gets_its_hundred_nearest_neighbours():
@@ -113,25 +118,54 @@ def test_a_phrase_gets_its_hundred_nearest_neighbours():
         Embeddings(names, unit_vectors(216, 8, 1)),
     )
     nearest = np.argsort(-target.vectors @ source.vectors[0])[:100]
-    assert set(induction.induce(source, target).targets) == {names[at] for at in nearest}
+    assert neighbours(source, target) == {names[at] for at in nearest}
 
 
-def test_subwords_bring_an_inflection_among_the_neighbours():
+def test_phrases_do_not_crowd_out_a_word_when_neighbours_go_by_length():
+    source = Embeddings(["is"], unit_vectors(1, 8, 0))
+    phrases = ["are", *(f"is {'x' * length}" for length in range(1, 200))]
+    target = Embeddings(phrases, unit_vectors(200, 8, 1))
+    target.vectors[0] = -source.vectors[0]
+    assert "are" not in neighbours(source, target)
+    assert "are" in neighbours(source, target, by_length=True)
+
+
+def test_spelling_brings_an_inflection_among_the_neighbours():
     names = ["".join(letters) for letters in product("abcdefgh", repeat=3)]
     source = Embeddings(["problem"], unit_vectors(1, 100, 0))
     target = Embeddings(["problems", *names], unit_vectors(513, 100, 1))
     target.vectors[0] *= -np.sign(target.vectors[0] @ source.vectors[0])
-    assert "problems" not in induction.induce(source, target).targets
-    spelt = (with_spelling(side, 0.3, seed=0) for side in (source, target))
-    assert "problems" in induction.induce(*spelt).targets
+    assert "problems" not in neighbours(source, target)
+    assert "problems" in neighbours(with_spelling(source, 0), with_spelling(target, 0))
+
+
+def test_a_side_borrows_only_the_words_that_it_lacks():
+    own = Embeddings(["a", "a b"], unit_vectors(2, 3, 0))
+    other = Embeddings(["c", "a", "c d"], unit_vectors(3, 3, 1))
+    both = with_words_of(own, other)
+    assert both.phrases == ["a", "c", "a b"]
+    assert (both.vectors == [own.vectors[0], other.vectors[0], own.vectors[1]]).all()
+
+
+def test_a_counted_table_is_filled_from_the_first():
+    def table(phrases, columns):
+        return PhraseTable.build(
+            phrases, np.zeros(2, int), np.arange(1, 3), -np.ones((2, 4)), columns
+        )
+
+    counted, first = table(["go", "went", "goes"], COUNTED), table(["go", "goes", "gone"], EMBEDDED)
+    assert {
+        target: (f["embedded_phrase_forward"], f["counted_phrase_forward"], f["levenshtein"])
+        for (_, target), f in entries(counted.filled_from(first)).items()
+    } == {"goes": (2, 2, 1), "gone": (2, 0, 1), "went": (0, 2, 1)}
 
 
 def test_the_table_counts_edits_and_keeps_names_and_numbers():
     phrases = ["go in Kandy", "goes to the Kandy", "go in Galle", "go in 9", "go in kandy"]
-    table = PhraseTable.build(phrases, np.zeros(4, int), np.arange(1, 5), np.zeros((4, 4)))
+    table = PhraseTable.build(phrases, np.zeros(4, int), np.arange(1, 5), np.zeros((4, 4)), COUNTED)
     assert table.targets == ["goes to the Kandy", "go in kandy"]
     features = entries(table)["go in Kandy", "goes to the Kandy"]
-    assert [features[name] for name in FEATURES[5:]] == [3, 3, 1, 0, 2, 6, 0, 2]
+    assert [features[name] for name in FEATURES[-8:]] == [3, 3, 1, 0, 2, 6, 0, 2]
 
 
 def linked(pairs):
@@ -170,12 +204,12 @@ def test_extraction_finds_every_consistent_pair_and_its_relative_frequency():
                 counts[source, " ".join(right[j] for j in t)] += 1
                 totals[source] += 1
     expected = {
-        (s, t): log10(count / (counts[s, s] or totals[s]))
+        (s, t): log10(count / (counts[s, s] or totals[s]) / EPSILON)
         for (s, t), count in counts.items()
         if s != t
     }
     found = entries(extract(*zip(*pairs, strict=True)))
-    assert {pair: f["phrase_forward"] for pair, f in found.items()} == pytest.approx(
+    assert {pair: f["counted_phrase_forward"] for pair, f in found.items()} == pytest.approx(
         expected, abs=0.01
     )
 
@@ -206,7 +240,25 @@ def test_spelling_agrees_with_pyspellchecker_at_distance_two():
     peer.word_frequency.load_json(counts)
     typed = ["becuase", "becaem", "baecuse", "recieve", "recipi", "beech", "zzzzzz", "bceacuse"]
     expected = [word if word == "beech" else peer.correction(word) or word for word in typed]
-    assert SpellingPass(counts).correct(typed) == expected
+    assert SpellingPass(Counter(counts)).correct(typed) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("my maind is clear", "my mind is clear"),
+        ("the maind road", "the main road"),
+        ("it helps alot", "it helps a lot"),
+        ("Becuase it helps", "Because it helps"),
+        ("Nimal is clear", "Nimal is clear"),
+        ("it helps Becuase", "it helps Becuase"),
+    ],
+)
+def test_spelling_in_context_takes_the_reading_that_fits(typed, meant):
+    known = split("my mind is clear because it helps a lot the main road animal")
+    bigrams = set(pairwise(known))
+    spelling = SpellingInContext(Counter(known), lambda words: len(bigrams & set(pairwise(words))))
+    assert spelling.correct(typed.split()) == meant.split()
 
 
 def test_a_reversed_dev_set_rewards_putting_the_errors_back():

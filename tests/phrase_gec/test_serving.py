@@ -5,7 +5,8 @@ import pytest
 
 from nivaradi.bot.cli.common import open_pipeline
 from nivaradi.processors.edits import apply_edits
-from tests.support import run_cli
+from tests.support import run_cli, wait_until
+from tests.web.server import Api
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +44,14 @@ def test_serves_fix_with_an_edit_for_each_change(model):
         ("techer", "teacher", "spelling"),
         ("about ", "", "grammar"),
     ]
+
+
+def test_serves_over_http_and_in_chat(model):
+    typed, fixed = "She cook fresh fish after lunch.", "She cooks fresh fish after lunch."
+    assert run_cli("chat", "--model", model, stdin=typed).stdout == f"{fixed}\n"
+    with Api(pipeline__models=model, engine__workers=1) as server:
+        wait_until(server.is_ready)
+        assert server.process(text=typed).json["text"] == fixed
 
 
 def test_spares_listed_words(served):

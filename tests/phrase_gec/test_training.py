@@ -32,14 +32,16 @@ def test_goes_on_after_sigkill_and_makes_the_same_model(corpora, model, tmp_path
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
-def test_refines_backward_and_keeps_the_iteration_that_is_best_by_gleu(corpora, tmp_path):
+def test_refines_backward_as_published_and_keeps_the_best_iteration(corpora, tmp_path):
     for name, column in zip(
         ("dev.src", "dev.ref"), zip(*toy.pairs(80, 2), strict=True), strict=True
     ):
         (tmp_path / name).write_text("".join(f"{line[:-1]} .\n" for line in column))
     dev = ["--dev", tmp_path / "dev.src", "--reference", tmp_path / "dev.ref"]
-    options = ["--refinement", "backward", "--iterations", 2, "--out", tmp_path / "model"]
-    progress = run_cli("train", "phrase-gec", *corpora, *dev, *options).stderr
+    options = ["--method=published", "--refinement=backward", "--iterations=2"]
+    progress = run_cli(
+        "train", "phrase-gec", *corpora, *dev, *options, "--out", tmp_path / "model"
+    ).stderr
     assert "table 1 to faulty" in progress
     manifest = read_manifest(tmp_path / "model")
     assert list(manifest.scores) == ["dev gleu, iteration 1", "dev gleu, iteration 2"]

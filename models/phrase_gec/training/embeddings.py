@@ -32,7 +32,7 @@ _CLUSTERED_WORDS = 20_000
 @dataclass
 class Embeddings:
     phrases: list[str]
-    """The unigrams come first, commonest first."""
+    """Unigrams, bigrams, then trigrams, each with the commonest first."""
     vectors: Vectors
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 
 from nivaradi.models.ngram.backoff import Floats, Ints
 from nivaradi.models.phrase_gec.system import LONGEST_PHRASE
-from nivaradi.models.phrase_gec.table import PhraseTable
+from nivaradi.models.phrase_gec.table import COUNTED, PhraseTable
 from nivaradi.models.phrase_gec.text import Words
 from nivaradi.models.phrase_gec.training import corpus
 from nivaradi.models.phrase_gec.training.alignment import align
@@ -44,7 +44,7 @@ def extract(sources: Sequence[Words], targets: Sequence[Words]) -> PhraseTable:
     spans = zip(starts.ravel()[seen_at[needed]], lengths.ravel()[seen_at[needed]], strict=True)
     phrases = [corpus.spell(words, text[start : start + length]) for start, length in spans]
     source, target = np.searchsorted(needed, source), np.searchsorted(needed, target)
-    return PhraseTable.build(phrases, source, target, scores.T)
+    return PhraseTable.build(phrases, source, target, scores.T, COUNTED)
 
 
 def _consistent(text: Ints, middle: int, left: Ints, right: Ints) -> Iterator[Ints]:

@@ -6,11 +6,12 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp
 
 from nivaradi.models.ngram.backoff import Floats, Ints
-from nivaradi.models.phrase_gec.table import PhraseTable
+from nivaradi.models.phrase_gec.table import EMBEDDED, EPSILON, PhraseTable
 from nivaradi.models.phrase_gec.training.embeddings import Embeddings, Vectors
 
-NEIGHBOURS = 100
-EPSILON = 0.001
+_NEIGHBOURS = 100
+# Unigrams, bigrams and trigrams. Taken as one, "is not" and its like crowd "are" out from "is".
+_NEIGHBOURS_BY_LENGTH = (45, 40, 15)
 
 _BLOCK = 256
 _TEMPERATURE_SAMPLE = 300
@@ -18,9 +19,12 @@ _TEMPERATURE_SAMPLE = 300
 _TEMPERATURES = (0.015, 0.3)
 
 
-def induce(source: Embeddings, target: Embeddings) -> PhraseTable:
-    temperature = fit_temperature(source.vectors, target.vectors)
-    nearest, forward, backward = _neighbours(source.vectors, target.vectors, temperature)
+def induce(source: Embeddings, target: Embeddings, *, by_length: bool) -> PhraseTable:
+    quotas = [(slice(0, len(target.phrases)), _NEIGHBOURS)]
+    if by_length:
+        starts = np.searchsorted([phrase.count(" ") for phrase in target.phrases], range(4))
+        quotas = list(zip(map(slice, starts, starts[1:]), _NEIGHBOURS_BY_LENGTH, strict=True))
+    nearest, forward, backward = _neighbours(source.vectors, target.vectors, quotas)
     rows, columns = np.arange(len(nearest)).repeat(nearest.shape[1]), nearest.ravel()
     forward, backward = forward.ravel(), backward.ravel()
 
@@ -35,7 +39,8 @@ def induce(source: Embeddings, target: Embeddings) -> PhraseTable:
         for side in (source, target)
     )
     scores = np.stack([forward, backward, lexical_forward, lexical_backward], axis=1)
-    return PhraseTable.build(list(places), source_places[rows], target_places[columns], scores)
+    pairs = source_places[rows], target_places[columns]
+    return PhraseTable.build(list(places), *pairs, scores, EMBEDDED)
 
 
 def fit_temperature(source: Vectors, target: Vectors) -> float:
@@ -53,22 +58,25 @@ def fit_temperature(source: Vectors, target: Vectors) -> float:
 
 
 def _neighbours(
-    source: Vectors, target: Vectors, temperature: float
+    source: Vectors, target: Vectors, quotas: list[tuple[slice, int]]
 ) -> tuple[Ints, Floats, Floats]:
     """Each source phrase's nearest targets, with log10 φ(target|source) and φ(source|target)."""
-    count = min(NEIGHBOURS, len(target))
-    nearest, weights = np.empty((len(source), count), np.int64), np.empty((len(source), count))
-    row_totals, column_totals = np.empty(len(source)), np.zeros(len(target))
+    temperature = np.float32(fit_temperature(source, target))
+    nearest, weights, row_totals, column_totals = [], [], [], np.zeros(len(target))
     for start in range(0, len(source), _BLOCK):
-        rows = slice(start, start + _BLOCK)
-        block = source[rows] / np.float32(temperature) @ target.T
+        block = source[start : start + _BLOCK] / temperature @ target.T
         np.exp(block, out=block)
-        row_totals[rows] = block.sum(axis=1)
+        row_totals.append(block.sum(axis=1, keepdims=True))
         column_totals += block.sum(axis=0)
-        nearest[rows] = np.argpartition(block, -count)[:, -count:]
-        weights[rows] = np.take_along_axis(block, nearest[rows], axis=1)
-    forward, backward = weights / row_totals[:, None], weights / column_totals[nearest]
-    return nearest, np.log10(forward), np.log10(backward)
+        nearest.append(np.hstack([part.start + _largest(block[:, part], n) for part, n in quotas]))
+        weights.append(np.take_along_axis(block, nearest[-1], axis=1))
+    places, weight = np.vstack(nearest), np.vstack(weights)
+    forward, backward = weight / np.vstack(row_totals), weight / column_totals[places]
+    return places, np.log10(forward), np.log10(backward)
+
+
+def _largest(rows: Vectors, count: int) -> Ints:
+    return np.argpartition(rows, -min(count, rows.shape[1]))[:, -count:]
 
 
 def _words_of(side: Embeddings) -> Ints:

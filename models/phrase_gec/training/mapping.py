@@ -14,7 +14,8 @@ _FINAL_WORDS = 8000
 _NEIGHBOURHOOD = 10
 _KEEP_PROBABILITIES = (0.1, 0.2, 0.4, 0.8, 1.0)
 _PATIENCE = 5
-_ENOUGH_AGREEMENT = 0.8
+# A start that works pairs about 70% of the shared words, and one that fails about 10%.
+_ENOUGH_AGREEMENT = 0.5
 
 
 class Mapping(NamedTuple):

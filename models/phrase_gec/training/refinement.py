@@ -12,21 +12,26 @@ from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.ngram import kneser_ney, trie
 from nivaradi.models.phrase_gec import model
 from nivaradi.models.phrase_gec.classes import ClassModel
-from nivaradi.models.phrase_gec.context import operations
-from nivaradi.models.phrase_gec.settings import USABLE_LENGTHS, Refinement, Settings, SpellingOrder
-from nivaradi.models.phrase_gec.spelling import SpellingPass
+from nivaradi.models.phrase_gec.context import ContextModel, operations
+from nivaradi.models.phrase_gec.settings import (
+    USABLE_LENGTHS,
+    Method,
+    Refinement,
+    Settings,
+    SpellingOrder,
+)
 from nivaradi.models.phrase_gec.system import FEATURES, System
 from nivaradi.models.phrase_gec.table import PhraseTable
 from nivaradi.models.phrase_gec.text import Segmenter
+from nivaradi.models.phrase_gec.training.adaptation import with_spelling, with_words_of
+from nivaradi.models.phrase_gec.training.embeddings import Embeddings
 from nivaradi.models.phrase_gec.training.extraction import extract
 from nivaradi.models.phrase_gec.training.induction import induce
 from nivaradi.models.phrase_gec.training.mapping import map_embeddings
 from nivaradi.models.phrase_gec.training.sides import Side
-from nivaradi.models.phrase_gec.training.subwords import with_spelling
 from nivaradi.models.phrase_gec.training.tuning import DevSet, tune
 from nivaradi.models.stages import Stages
 
-_DEFAULT_WEIGHTS = json.loads(Path(__file__).with_name("weights.json").read_bytes())
 _OPERATION_ORDER = 5
 
 
@@ -59,11 +64,11 @@ class Algorithm:
         """The system from faulty to clean text after each iteration."""
         faulty, clean = self.faulty, self.clean
         if self.settings.refinement is Refinement.FORWARD or not self.settings.iterations:
-            yield (corrector := self._initial(faulty, clean))
+            yield (corrector := self._initial(clean))
             for number in range(1, self.settings.iterations + 1):
                 yield (corrector := self._refined(number, corrector, faulty, clean))
         else:
-            spoiler = self._initial(clean, faulty)
+            spoiler = self._initial(faulty)
             for number in range(1, self.settings.iterations + 1):
                 yield (corrector := self._refined(number, spoiler, clean, clean))
                 if number < self.settings.iterations:
@@ -87,31 +92,45 @@ class Algorithm:
                 shutil.copytree(part, folder, dirs_exist_ok=True)
             shutil.copy(iteration.weights / model.WEIGHTS, folder)
 
-    def _initial(self, source: Side, target: Side) -> Iteration:
-        stages, share = self.faulty.stages, self.settings.subwords
+    def _initial(self, target: Side) -> Iteration:
+        return self._tuned(f"0 to {target.name}", 0, target, self._first_table(target))
+
+    def _first_table(self, target: Side) -> Path:
+        def fill(folder: Path) -> None:
+            mapped = self._mapped()
+            source = self.faulty if target is self.clean else self.clean
+            given, produced = (Embeddings.load(mapped / side.name) for side in (source, target))
+            if self._adapted:
+                given = with_spelling(with_words_of(given, produced), self.settings.seed)
+                produced = with_spelling(produced, self.settings.seed)
+            induce(given, produced, by_length=self._adapted).save(folder)
+
+        return self.faulty.stages.run(f"table 0 to {target.name}, {self.settings.method}", fill)
+
+    def _mapped(self) -> Path:
+        """A folder for each side, with its embeddings in the space that they share."""
+        sides, stages = (self.faulty, self.clean), self.faulty.stages
 
         def fill(folder: Path) -> None:
-            dimension = min(source.dimension, target.dimension)
-            embeddings = source.embeddings(dimension), target.embeddings(dimension)
-            stages.report("  self-learning")
-            mapping = map_embeddings(*embeddings, self.settings.seed)
-            stages.report(f"  self-learning paired {mapping.agreement:.0%} of the shared words")
-            sides = [mapping.source, mapping.target]
-            if share:
-                sides = [with_spelling(side, share, self.settings.seed) for side in sides]
-            induce(*sides).save(folder)
+            dimension = min(side.dimension for side in sides)
+            faulty, clean = (side.embeddings(dimension) for side in sides)
+            *mapped, agreement = map_embeddings(faulty, clean, self.settings.seed)
+            stages.report(f"  self-learning paired {agreement:.0%} of the shared words")
+            for side, embeddings in zip(sides, mapped, strict=True):
+                (folder / side.name).mkdir()
+                embeddings.save(folder / side.name)
 
-        name = f"mapping and table 0, {source.name} to {target.name}"
-        table = stages.run(f"{name}, subwords {share}" if share else name, fill)
-        return self._tuned(f"0 to {target.name}", 0, target, table, _DEFAULT_WEIGHTS["initial"])
+        return stages.run("mapping", fill)
 
     def _refined(self, number: int, teacher: Iteration, read: Side, target: Side) -> Iteration:
         """Learn to translate into `target` from what `teacher` makes of the text of `read`."""
         name = f"{number} to {target.name}, {self.settings.refinement}"
 
         def fill(folder: Path) -> None:
-            system = self._system(teacher.target, teacher.table)(
-                model.load_weights(teacher.weights)
+            system = System(
+                PhraseTable.load(teacher.table),
+                self._context(teacher.target, teacher.table),
+                model.load_weights(teacher.weights),
             )
             fitting = (pieces for pieces in read.sentences() if len(pieces) in USABLE_LENGTHS)
             pairs = [(p, system.translate(p)) for p in islice(fitting, self.settings.synthetic)]
@@ -119,30 +138,29 @@ class Algorithm:
             changed = sum(old != new for old, new in pairs)
             self.stages.report(f"  {changed:,} of {len(pairs):,} sentences were changed")
             sources, targets = list(zip(*pairs, strict=True))[:: -1 if read is target else 1]
-            extract(sources, targets).save(folder)
+            table = extract(sources, targets)
+            if self._adapted:
+                # So few sentences hold only some of the changes that the first table can make.
+                table = table.filled_from(PhraseTable.load(self._first_table(target)))
+            table.save(folder)
             units = map(operations, sources, targets)
             trie.write(kneser_ney.estimate(units, _OPERATION_ORDER), folder / model.OPERATION_MODEL)
 
-        table = self.stages.run(f"table {name}", fill)
-        return self._tuned(name, number, target, table, _DEFAULT_WEIGHTS["refined"])
+        return self._tuned(name, number, target, self.stages.run(f"table {name}", fill))
 
-    def _tuned(
-        self, name: str, number: int, target: Side, table: Path, defaults: dict[str, float]
-    ) -> Iteration:
-        system_with = self._system(target, table)
-
+    def _tuned(self, name: str, number: int, target: Side, table: Path) -> Iteration:
         def fill(folder: Path) -> None:
-            weights: Sequence[float] = [defaults[feature] for feature in FEATURES]
+            weights: Sequence[float] = model.load_weights(Path(__file__).parent)
             scores = {}
             if self.dev:
                 corrects = target is self.clean
                 spells = corrects and self.settings.spelling is SpellingOrder.BEFORE
                 weights, scores[self.dev.metric] = tune(
-                    system_with,
+                    partial(System, PhraseTable.load(table), self._context(target, table)),
                     weights,
                     self.dev if corrects else self.dev.reversed(),
                     Segmenter.load(target.segmenter),
-                    SpellingPass.load(target.word_list).correct if spells else list,
+                    self.clean.spelling(self.settings.method).correct if spells else list,
                 )
                 self.stages.report(f"  dev {self.dev.metric} {scores[self.dev.metric]:.2f}")
             by_name = dict(zip(FEATURES, weights, strict=True))
@@ -151,8 +169,11 @@ class Algorithm:
 
         return Iteration(number, target, table, self.stages.run(f"weights {name}", fill))
 
-    def _system(self, target: Side, table: Path) -> "partial[System]":
+    def _context(self, target: Side, table: Path) -> ContextModel:
         # As in the paper, the system that makes errors has no class model.
         classes = ClassModel(target.class_model) if target is self.clean else None
-        models = model.load_context(target.word_model, classes, table)
-        return partial(System, PhraseTable.load(table), models)
+        return model.load_context(target.word_model, classes, table)
+
+    @property
+    def _adapted(self) -> bool:
+        return self.settings.method is Method.ADAPTED

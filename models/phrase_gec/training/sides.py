@@ -8,11 +8,12 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
+from nivaradi.models import ngram
 from nivaradi.models.ngram import UNKNOWN, kneser_ney, trie
 from nivaradi.models.phrase_gec import classes
-from nivaradi.models.phrase_gec.model import WORD_MODEL
-from nivaradi.models.phrase_gec.settings import MIN_COUNT, Settings
-from nivaradi.models.phrase_gec.spelling import SpellingPass
+from nivaradi.models.phrase_gec.model import WORD_MODEL, load_spelling
+from nivaradi.models.phrase_gec.settings import MIN_COUNT, Method, Settings
+from nivaradi.models.phrase_gec.spelling import SpellingPass, save_word_list
 from nivaradi.models.phrase_gec.text import Segmenter, join
 from nivaradi.models.phrase_gec.training.embeddings import Embeddings, embed, word_classes
 from nivaradi.models.spelling.words import split
@@ -23,8 +24,8 @@ Lines = Callable[[], Sequence[str]]
 
 _MERGES = 50_000
 _LONGEST_SENTENCE = 150
-_ORDER, _MAX_NGRAMS = 5, 12_000_000
-_CLASS_ORDER, _MAX_CLASS_NGRAMS = 9, 1_000_000
+_ORDER, _MAX_NGRAMS = 5, 30_000_000
+_CLASS_ORDER, _MAX_CLASS_NGRAMS = 9, 3_000_000
 _FEWEST_DIMENSIONS = 16
 _TEXT = "pieces.txt"
 
@@ -60,6 +61,10 @@ class Side:
 
         return Embeddings.load(self.stages.run(f"{self.name} embeddings", fill))
 
+    def spelling(self, method: Method) -> SpellingPass:
+        words = ngram.load(self.word_model / WORD_MODEL)
+        return load_spelling(method, self.word_list, Segmenter.load(self.segmenter), words)
+
     @cached_property
     def dimension(self) -> int:
         """With about as many dimensions as words, any mapping would fit."""
@@ -78,7 +83,7 @@ class Side:
     @cached_property
     def class_model(self) -> Path:
         def fill(folder: Path) -> None:
-            sample = list(self.sentences(self.settings.class_sentences))
+            sample = list(self.sentences(self.settings.sentences))
             found = word_classes(sample, self.settings.seed)
             text = ([found.get(word, UNKNOWN) for word in sentence] for sentence in sample)
             model = kneser_ney.estimate(text, _CLASS_ORDER, max_ngrams=_MAX_CLASS_NGRAMS)
@@ -89,7 +94,7 @@ class Side:
     @cached_property
     def word_list(self) -> Path:
         def fill(folder: Path) -> None:
-            SpellingPass.learn(chain.from_iterable(map(join, self.sentences()))).save(folder)
+            save_word_list(chain.from_iterable(map(join, self.sentences())), folder)
 
         return self.stages.run(f"{self.name} word list", fill)
 

@@ -13,8 +13,8 @@ from nivaradi.models.scores import gleu, maxmatch
 from nivaradi.models.scores.m2 import Annotated, Annotation
 from nivaradi.models.spelling.words import as_tokens, from_tokens
 
-_ROUNDS = 4
-_CAUTION = 0.3
+_ROUNDS = 3
+_CAUTION = 0.05
 
 
 @dataclass(frozen=True)
