@@ -49,7 +49,7 @@ class Stage:
     name: str
     summary: str
     build: Callable[[Resources], Processor]
-    """Called once in each process, when the first message reaches the stage."""
+    """Called before the stage's first message. Workers may be forked from the process after it."""
     languages: Collection[Language] = ()
     """If given, routing runs first, and only messages with such a sentence reach the stage."""
 

@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 from contextlib import suppress
+from time import monotonic
 
 from nivaradi.bot.engine import Engine
 from nivaradi.bot.hooks import Connector, ConnectorKind
@@ -75,6 +76,7 @@ class Host:
         name, delay = kind.name, _FIRST_RETRY_SECONDS
         self.metrics.connector_ready.labels(name).set_function(lambda: not self._problem(name))
         while True:
+            started = monotonic()
             try:
                 return await self._connectors[name].run()
             except NivaradiError as error:
@@ -82,6 +84,8 @@ class Host:
                 log.error("The %s connector has stopped. %s", name, error)
                 return None
             except Exception as error:
+                if monotonic() - started > _LONGEST_RETRY_SECONDS:
+                    delay = _FIRST_RETRY_SECONDS
                 self._faults[name] = f"failed with {type(error).__name__}"
                 log.exception("The %s connector failed, and restarts in %d s", name, delay)
             await self.pause(delay)
@@ -97,5 +101,7 @@ async def serve(settings: Settings) -> None:
     gc.set_threshold(50_000)
     host = Host(settings)
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, host.stopping.set)
+        # Windows has no such handlers. There, Ctrl-C cancels the host.
+        with suppress(NotImplementedError):
+            asyncio.get_running_loop().add_signal_handler(number, host.stopping.set)
     await host.run()

@@ -21,6 +21,11 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join(pieces)
 
 
+def utf16_length(text: str) -> int:
+    """Our offsets count code points, but Telegram's and LanguageTool's count these units."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 def settle(text: str, proposed: Iterable[Edit], protected: Sequence[Span]) -> list[Edit]:
     """Sort edits, less those that change nothing, touch a protected span or overlap another.
 

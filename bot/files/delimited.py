@@ -17,7 +17,7 @@ from nivaradi.bot.files.table import (
     make_table,
     names_columns,
 )
-from nivaradi.bot.files.text import MAX_LINE_LENGTH, read_lines, read_raw_lines
+from nivaradi.bot.files.text import MAX_LINE_LENGTH, read_raw_lines
 from nivaradi.models.errors import NivaradiError
 
 _SEPARATORS = ",;\t|"
@@ -115,5 +115,7 @@ def _quoted_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
 
 
 def _plain_rows(path: Path, encoding: str) -> Iterator[Row]:
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        yield Row(number, line.split("\t"))
+    # A lone CR is text, unless it ends the first line too, as in what old Macs saved.
+    ending = "\r" if next(read_raw_lines(path, encoding, ""), "").endswith("\r") else "\n"
+    for number, line in enumerate(read_raw_lines(path, encoding, ending), 1):
+        yield Row(number, line.removesuffix("\n").removesuffix("\r").split("\t"))

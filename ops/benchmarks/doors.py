@@ -20,7 +20,7 @@ from contextlib import (
     suppress,
 )
 from functools import partial
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
@@ -41,7 +41,7 @@ from tests.support import NIVARADI, environment, forget_settings
 from tests.support.server import Server
 
 SHORT, LONG, MANY = 200, 4_000, 20_000
-HTTP_BATCH = 500
+HTTP_BATCH, KAFKA_BATCH = 500, 200
 # Fewer at once than the bot queues, and enough to keep every worker busy.
 CHAT_IN_FLIGHT = 500
 FIRST = "Mama heta call ekak dennam. She go to the libary evry day."
@@ -141,12 +141,16 @@ async def http(stages: str) -> AsyncIterator[Send]:
 
 @asynccontextmanager
 async def kafka(address: str, stages: str) -> AsyncIterator[Send]:
-    numbers = count()
+    numbers, partitions = count(), cycle(range(4))
 
     async def send(texts: list[str]) -> None:
-        for text in texts:
-            key, value = comment(next(numbers), text)
-            await producer.send(rig.input, value, key)
+        # In whole batches, since this client takes its time from the same cores.
+        for at in range(0, len(texts), KAFKA_BATCH):
+            batch = producer.create_batch()
+            for text in texts[at : at + KAFKA_BATCH]:
+                key, value = comment(next(numbers), text)
+                assert batch.append(key=key, value=value, timestamp=None)
+            await producer.send_batch(batch, rig.input, partition=next(partitions))
         unanswered = len(texts)
         while unanswered:
             unanswered -= sum(map(len, (await consumer.getmany(timeout_ms=1000)).values()))
@@ -156,7 +160,7 @@ async def kafka(address: str, stages: str) -> AsyncIterator[Send]:
         await rig.serve(pipeline__stages=stages).ready()
         await eventually(lambda: rig.partitions(rig.output))
         async with (
-            rig.producer(linger_ms=1, max_batch_size=2**18) as producer,
+            rig.producer(max_batch_size=10**6) as producer,
             rig.reader(rig.output) as consumer,
         ):
             yield send

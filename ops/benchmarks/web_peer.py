@@ -7,9 +7,11 @@ from fastapi import FastAPI, Response
 from pydantic import BaseModel
 
 from nivaradi.bot import Pipeline
+from nivaradi.bot.config import load_settings
 
 app = FastAPI()
-pipeline = Pipeline()
+# uvicorn has a process on each core already.
+pipeline = Pipeline(load_settings().changed("engine", workers=1))
 pipeline.warm_up()
 
 

@@ -62,7 +62,7 @@ class DiscordConnector:
                 await self._serve(self.bot, reads_content=False)
 
     async def _serve(self, bot: Bot, reads_content: bool) -> None:
-        self._platform.client = client = _Client(self, reads_content)
+        self._platform.client = client = _Client(self, self._platform, reads_content)
         async with client:
             await bot.serve(self._listen(client), self._host.stopping)
 
@@ -91,7 +91,9 @@ class DiscordConnector:
 class _Client(discord.Client):
     """Each event gets a task with no back-pressure, so a handler only queues it for the bot."""
 
-    def __init__(self, connector: DiscordConnector, reads_content: bool) -> None:
+    def __init__(
+        self, connector: DiscordConnector, platform: DiscordPlatform, reads_content: bool
+    ) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=reads_content),
             allowed_mentions=discord.AllowedMentions.none(),
@@ -99,7 +101,7 @@ class _Client(discord.Client):
             max_ratelimit_timeout=_LONGEST_RATE_LIMIT_WAIT,
         )
         self._connector = connector
-        self._platform = connector._platform
+        self._platform = platform
 
     async def on_connect(self) -> None:
         self._connector.problem = None

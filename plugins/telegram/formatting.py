@@ -10,6 +10,7 @@ from telegram.constants import InlineKeyboardButtonLimit, MessageLimit
 
 from nivaradi.bot.chat.platform import Reply
 from nivaradi.bot.chat.text import CHANGED, LITERAL, Style, Text
+from nivaradi.processors.edits import utf16_length
 
 _PROTECTED = {
     "bot_command": "command",
@@ -34,14 +35,10 @@ _OWN_STYLES = {CHANGED: "bold", LITERAL: "code"}
 _USERNAME = regex.compile(r"(?<![\w/])@([A-Za-z0-9_]{3,32})(?!\w)")
 
 
-def units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
 def fits(text: Text) -> bool:
     # Entities past the limit are dropped without a word, and a link would go with them.
     return (
-        units(text.plain) <= MessageLimit.MAX_TEXT_LENGTH
+        utf16_length(text.plain) <= MessageLimit.MAX_TEXT_LENGTH
         and len(_outgoing(text)) <= MessageLimit.MESSAGE_ENTITIES
     )
 
@@ -83,7 +80,8 @@ def write_keyboard(reply: Reply, private: bool) -> InlineKeyboardMarkup | None:
         for row in reply.buttons
     ]
     plain = reply.text.plain
-    if private and reply.for_copying and units(plain) <= InlineKeyboardButtonLimit.MAX_COPY_TEXT:
+    is_short = utf16_length(plain) <= InlineKeyboardButtonLimit.MAX_COPY_TEXT
+    if private and reply.for_copying and is_short:
         rows.append([InlineKeyboardButton("📋", copy_text=CopyTextButton(plain))])
     return InlineKeyboardMarkup(rows) if rows else None
 

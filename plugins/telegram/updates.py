@@ -21,8 +21,9 @@ from nivaradi.bot.chat.platform import (
     Typing,
 )
 from nivaradi.bot.chat.text import Text, clip
-from nivaradi.plugins.telegram.formatting import read_text, units
+from nivaradi.plugins.telegram.formatting import read_text
 from nivaradi.plugins.telegram.platform import TelegramPlatform
+from nivaradi.processors.edits import utf16_length
 
 WANTED = ("message", "edited_message", "callback_query", "inline_query", "my_chat_member")
 
@@ -108,7 +109,7 @@ def _typing(platform: TelegramPlatform, query: telegram.InlineQuery) -> Typing:
         )
 
     # Telegram cuts a longer query without a word, and the rest of the message would be lost.
-    cut_short = units(query.query) >= InlineQueryLimit.MAX_QUERY_LENGTH
+    cut_short = utf16_length(query.query) >= InlineQueryLimit.MAX_QUERY_LENGTH
     return Typing(_person(query.from_user), query.query, offer, cut_short)
 
 

@@ -21,6 +21,7 @@ from nivaradi.bot.chat.wording import LANGUAGES, Wording, phrases
 from nivaradi.plugins.discord import formatting as discord
 from nivaradi.plugins.telegram import formatting as telegram
 from nivaradi.processors import Edit
+from nivaradi.processors.edits import utf16_length
 
 CLUSTERS = ["ශ්‍රී", "ක්‍යා", "ද‍්ධ", "කෝ", "👨‍👩‍👧", "🇱🇰", "é", "a", " ", "\n"]
 
@@ -36,8 +37,8 @@ def edit(text, old, new):
 @given(st.lists(st.sampled_from(CLUSTERS), max_size=80), st.integers(9, 40))
 def test_pieces_fit_lose_nothing_and_end_between_graphemes(clusters, limit):
     text = "".join(clusters)
-    pieces = [p.plain for p in Text(text).split(lambda piece: telegram.units(piece.plain) <= limit)]
-    assert all(telegram.units(piece) <= limit for piece in pieces)
+    pieces = [p.plain for p in Text(text).split(lambda piece: utf16_length(piece.plain) <= limit)]
+    assert all(utf16_length(piece) <= limit for piece in pieces)
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(regex.fullmatch(f"(?:{'|'.join(CLUSTERS)})+", piece) for piece in pieces)
 

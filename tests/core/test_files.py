@@ -90,6 +90,11 @@ def test_quotes_are_text_in_a_tsv_file_that_does_not_quote(tmp_path):
     assert [text for _, text in read(path)[2]] == ['"hari"', '"ane', '"ow" kiwwa']
 
 
+def test_a_lone_cr_ends_a_row_only_where_it_ends_the_header(tmp_path):
+    assert read(write(tmp_path / "a.tsv", "id\ttext\r1\ta\r2\tb"))[2] == [["1", "a"], ["2", "b"]]
+    assert read(write(tmp_path / "a.tsv", "id\ttext\n1\ta\rb\n"))[2] == [["1", "a\rb"]]
+
+
 def test_a_cell_that_says_text_is_not_taken_for_the_header(tmp_path):
     path = write(tmp_path / "a.csv", "kind,said\nmessage,hari\nvoice,na\n")
     with pytest.raises(NivaradiError, match="Its columns are: kind, said"):

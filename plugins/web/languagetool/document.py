@@ -11,12 +11,9 @@ from msgspec import Struct
 
 from nivaradi.plugins.web.body import parse_json
 from nivaradi.plugins.web.errors import Fault, RequestError
+from nivaradi.processors.edits import utf16_length
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
-
-
-def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class Part(Struct, rename="camel", gc=False):

@@ -7,9 +7,10 @@ from typing import Any
 import regex
 from msgspec.structs import replace
 
-from nivaradi.plugins.web.languagetool.document import Document, utf16_length
+from nivaradi.plugins.web.languagetool.document import Document
 from nivaradi.plugins.web.languagetool.rules import describe_rule
 from nivaradi.processors import Edit
+from nivaradi.processors.edits import utf16_length
 from nivaradi.processors.protect import find_protected
 from nivaradi.processors.sentences import split_sentences
 from nivaradi.processors.tokens import tokenize
