@@ -37,10 +37,7 @@ class Moderate:
             for start, end, entry in self._hits(draft, draft.options.blocklist)
             if not allowed.issuperset(range(start, end))
         ]
-        text = draft.message.text
-        if "." in text or draft.original_protected or draft.message.hidden_links:
-            flags += [*mention_flags(draft), *link_flags(draft)]
-        return flags
+        return [*flags, *mention_flags(draft), *link_flags(draft)]
 
     def _hits(self, draft: Draft, entries: Sequence[str]) -> list[Hit]:
         if not entries:

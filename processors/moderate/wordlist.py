@@ -1,11 +1,10 @@
 """A chat's own list of words and phrases, matched whole, in either script and through disguises."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import translate
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import regex
@@ -73,7 +72,7 @@ class WordList:
     ) -> list[Hit]:
         """`readings` holds the Sinhala of the romanized words, by their span."""
         pieces = disguises.pieces(text)
-        following = {a.end: b.start for a, b in zip(pieces, pieces[1:], strict=False)}  # noqa: RUF007
+        following = {a.end: b.start for a, b in pairwise(pieces)}
         # For each start: the terms of the list that are found there, and where each ends.
         found: dict[int, list[tuple[str, int]]] = defaultdict(list)
         for word in [*pieces, *disguises.joined_words(text, pieces)]:
@@ -102,8 +101,7 @@ class WordList:
         if not spellings.is_sinhala(term) and self._vocabulary.is_english(term.replace("*", "")):
             keys = spellings.english_keys_of(term)
         else:
-            keys = spellings.keys_of(term)
-            keys = {key for key in keys if not key.startswith(spellings.LOAN)}
+            keys = {key for key in spellings.keys_of(term) if not key.startswith(spellings.LOAN)}
             if "*" not in term:
                 keys = keys.union(*map(spellings.clipped, keys))
         for key in keys:

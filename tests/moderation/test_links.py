@@ -36,6 +36,7 @@ def test_detects_invites(pipeline, hit, near_miss):
         ("https://evil.top./x", "https://example.com/evil.top"),
         ("https://ev\u200bil.top", "amal@evil.top"),
         ("https://evil.top\\@example.com", "evil top"),
+        ("evil。top", "good。top"),
         ("https://example.com/bad/1", "https://example.com/badge"),
     ],
 )
