@@ -4,11 +4,11 @@ import re
 import unicodedata
 
 # Keyboards let people build a vowel from a letter and a sign. Unicode does not join these.
-_BUILT_VOWELS = {
+BUILT_VOWELS = {
     "අා": "ආ", "අැ": "ඇ", "අෑ": "ඈ", "උෟ": "ඌ", "එ්": "ඒ", "එෙ": "ඓ", "ඔ්": "ඕ", "ඔෟ": "ඖ",
     "ෙෙ": "ෛ", "ෘෘ": "ෲ",
 }  # fmt: skip
-_BUILT_VOWEL = re.compile("|".join(_BUILT_VOWELS))
+_BUILT_VOWEL = re.compile("|".join(BUILT_VOWELS))
 _REPEATED_SIGN = re.compile("([\u0d82\u0dca-\u0dd6\u0dda-\u0ddf\u200d])\\1+")
 # A joiner is spelling only beside the sign that removes a consonant's vowel.
 _STRAY_JOINER = re.compile("(?<!\u0dca)\u200d(?!\u0dca)")
@@ -24,4 +24,4 @@ def plain_letters(word: str) -> str:
 
 def plain_sinhala(word: str) -> str:
     word = _REPEATED_SIGN.sub(r"\1", _STRAY_JOINER.sub("", word))
-    return unicodedata.normalize("NFC", _BUILT_VOWEL.sub(lambda m: _BUILT_VOWELS[m[0]], word))
+    return unicodedata.normalize("NFC", _BUILT_VOWEL.sub(lambda m: BUILT_VOWELS[m[0]], word))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from nivaradi.models.decoder import Arc, Decoder, Lattice
+from nivaradi.models.decoder import Arc, Lattice
 from nivaradi.models.singlish.endings import attach, join, takes_ending
 from nivaradi.models.singlish.english import GRAMMAR, TRANSLATION, TRANSLITERATION, Translator, Word
 from nivaradi.models.singlish.glossary import Entry
@@ -28,8 +28,7 @@ class Converter:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._lattices = Lattices(reader)
-        self._decoder = Decoder(reader.model.language, beam=4, margin=3)
-        self._translator = Translator(reader, self._decoder)
+        self._translator = Translator(reader)
 
     def convert(self, requests: Sequence[Request]) -> list[list[Word]]:
         """For each request, what to write in place of the tokens that change."""
@@ -39,7 +38,7 @@ class Converter:
     def _convert(self, request: Request, laid: Laid) -> list[Word]:
         lattice, is_formal = laid
         own = self._pin(request, lattice) if request.glossary else {}
-        words = words_on(self._decoder.best(lattice), request.tokens, lattice)
+        words = words_on(self._lattices.best(laid), request.tokens, lattice)
         if own or (not request.keep_english and any(word.english for word in words)):
             words = self._translator.translate(words, own, only_own=request.keep_english)
         if request.is_english and not own and any(word.english in GRAMMAR for word in words):
@@ -92,7 +91,7 @@ def words_on(path: Sequence[Arc], tokens: Sequence[str], lattice: Lattice) -> li
 
 
 def _others(chosen: Arc, arcs: Sequence[Arc], typed: str) -> tuple[str, ...]:
-    texts = [arc.text for arc in arcs if arc is not chosen and arc.span == chosen.span]
+    texts = [arc.text for arc in arcs if arc.text != chosen.text and arc.span == chosen.span]
     shown = [
         join(text.split()) if " " in text else typed if text.isascii() else text
         for text in texts[:_MOST_ALTERNATIVES]

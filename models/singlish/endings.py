@@ -16,32 +16,8 @@ _TOWNS = frozenset(
 _AFTER_A_TOWN = {"වල": "", "වලට": "ට", "වලින්": "ෙන්", "වලදී": "දී"}
 
 TYPED_ENDINGS = frozenset(
-    [
-        "ta",
-        "t",
-        "tath",
-        "tama",
-        "wata",
-        "yata",
-        "yatath",
-        "kata",
-        "ge",
-        "geh",
-        "gen",
-        "geth",
-        "nge",
-        "wa",
-        "va",
-        "ma",
-        "la",
-        "lata",
-        "lage",
-        "k",
-        "th",
-        "yi",
-        "i",
-        "di",
-    ]
+    """ta t tath tama wata yata yatath kata ge geh gen geth nge wa va ma la lata lage k th yi i
+    di""".split()
 )
 """What a detached ending looks like as typed: `amma ta`, `police yata`."""
 

@@ -66,8 +66,8 @@ class _Slot(Struct, gc=False):
 
 
 class Translator:
-    def __init__(self, reader: Reader, decoder: Decoder) -> None:
-        self._reader, self._decoder = reader, decoder
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self._decoder = reader, Decoder(reader.model.language)
         self._glossary = reader.model.glossary
 
     def translate(

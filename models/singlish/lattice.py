@@ -8,22 +8,23 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from nivaradi.models.decoder import Arc
+from nivaradi.models.decoder import Arc, Decoder
 from nivaradi.models.ngram import BEGIN, END
 from nivaradi.models.singlish.endings import TYPED_ENDINGS
+from nivaradi.models.singlish.fairness import favour_as_typed, promises
 from nivaradi.models.singlish.reader import Reader, Reading, key_of
 from nivaradi.models.singlish.script import is_sinhala
-from nivaradi.models.singlish.styles import STYLES
+from nivaradi.models.singlish.styles import NO_SHIFTS, STYLES
 from nivaradi.models.singlish.symbols import ASIDE, LATIN, MARKS, STOP
 
 _MAX_LETTERS = 40
 """Anything longer is no word, and is left as typed."""
 _CODE = re.compile(r"[A-Za-z]{1,2}\d+[A-Za-z]?|\d+[A-Z]{1,2}")
 """`A4`, `s10` and `4K` name things."""
-_MEMO_SIZE = 60_000
+_MEMO_SIZE = 12_000
+"""Words, at about 5 KB each."""
 _PRIORS = [style.prior for style in STYLES]
 _BIASES = [style.bias for style in STYLES]
-_ZEROS = [0.0] * len(STYLES)
 
 
 class Laid(NamedTuple):
@@ -38,27 +39,36 @@ class _Word(Struct, gc=False):
 
 
 class Lattices:
-    """Builds lattices for a batch, and remembers the arcs of the words that it has met."""
+    """Builds and searches lattices, and remembers the arcs of the words that it has met."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
+        # Formal text has longer words and fewer vowels, so more of its paths stay close.
+        self._decoders = {
+            False: Decoder(reader.model.language, beam=4, margin=3),
+            True: Decoder(reader.model.language, beam=8, margin=4),
+        }
         self._memo: dict[str, _Word] = {}
+        self._older: dict[str, _Word] = {}
 
     def build(self, texts: Sequence[Sequence[str]]) -> list[Laid]:
         """A text is a sequence of words in either script, and of `symbols`."""
         if len(self._memo) > _MEMO_SIZE:
-            self._memo = {}
-        memo = self._memo
+            # What comes up again is moved back, so only the words of the moment are kept.
+            self._memo, self._older = {}, self._memo
+        memo, older = self._memo, self._older
         texts = [_telling_case(text) for text in texts]
         joins = [_joins(text) for text in texts]
         missing = set(chain(*texts, *map(dict.values, joins))).difference(memo)
+        memo.update({word: older[word] for word in missing if word in older})
+        missing = missing.difference(older)
         keys = {
             word: key_of(word) for word in missing if is_typed(word) and not _CODE.fullmatch(word)
         }
         readings = self.reader.read(set(keys.values()) - {""})
         for word in missing:
             found = readings.get(keys.get(word, ""))
-            memo[word] = self._typed(word, found) if found else self._fixed(word)
+            memo[word] = self._typed(word, keys[word], found) if found else self._fixed(word)
 
         lattices = []
         for text, joined in zip(texts, joins, strict=True):
@@ -71,12 +81,18 @@ class Lattices:
             lattices.append(Laid(arcs, STYLES[style].is_formal))
         return lattices
 
-    def _typed(self, word: str, readings: list[Reading]) -> _Word:
+    def best(self, laid: Laid) -> list[Arc]:
+        return self._decoders[laid.is_formal].best(laid.arcs)
+
+    def _typed(self, word: str, key: str, readings: list[Reading]) -> _Word:
         adjust = self.reader.adjust
         if " " in word:
             whole = (r for r in readings if is_sinhala(r.text) and " " not in r.text)
             readings = [adjust(reading, ("ending joined", 1)) for reading in whole]
-        elif word[0].isupper():
+        else:
+            readings = favour_as_typed(self.reader, key, readings)
+            readings = readings + promises(self.reader, key, readings)
+        if word[0].isupper():
             case = "capitals" if word.isupper() else "capital"
             readings = [r if is_sinhala(r.text) else adjust(r, (case, 1)) for r in readings]
         best = map(max, zip(*[reading.ranks for reading in readings], strict=True))
@@ -86,16 +102,16 @@ class Lattices:
     def _fixed(self, token: str) -> _Word:
         if token == STOP:
             # <s> is never predicted, so what the language model says of it is given back.
-            restart = Reading(STOP, (END, BEGIN), self.reader.shown(BEGIN)[1], _ZEROS)
+            restart = Reading(STOP, (END, BEGIN), self.reader.shown(BEGIN)[1], NO_SHIFTS)
             # Some people put a full stop after every word.
-            ignored = self.reader.adjust(Reading(STOP, (), 0, _ZEROS), ("stop ignored", 1))
+            ignored = self.reader.adjust(Reading(STOP, (), 0, NO_SHIFTS), ("stop ignored", 1))
             readings = [restart, ignored]
         elif token in MARKS or is_sinhala(token):
             words = () if token == ASIDE else self.reader.shown(token)[0]
-            readings = [Reading(token, words, 0, _ZEROS)]
+            readings = [Reading(token, words, 0, NO_SHIFTS)]
         else:
-            readings = [Reading(token, (LATIN,), 0, _ZEROS)] * (" " not in token)
-        return _Word(readings, _ZEROS, [None] * len(STYLES))
+            readings = [Reading(token, (LATIN,), 0, NO_SHIFTS)] * (" " not in token)
+        return _Word(readings, NO_SHIFTS, [None] * len(STYLES))
 
     def _arcs(self, word: _Word, style: int, span: int = 1) -> list[Arc]:
         readings = word.readings

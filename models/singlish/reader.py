@@ -14,7 +14,7 @@ from nivaradi.models.singlish.lexicon import SCALE
 from nivaradi.models.singlish.model import Model
 from nivaradi.models.singlish.script import is_sinhala, is_well_formed, syllables
 from nivaradi.models.singlish.search import Beam, Candidate, search
-from nivaradi.models.singlish.styles import FORMAL, STYLES
+from nivaradi.models.singlish.styles import FORMAL, NO_SHIFTS, STYLES
 from nivaradi.models.singlish.symbols import stand_in
 
 Features = tuple[tuple[str, float], ...]
@@ -30,7 +30,6 @@ _STRETCH = re.compile(r"([a-z])\1\1+")
 _PIECE = re.compile(r"[a-z]+|\d+")
 _DIGIT_SOUNDS = [("1", "eka"), ("1", "ek"), ("1", "e"), ("2nn", "denn")]
 _BY_REGISTER = itemgetter(*(style.is_formal for style in STYLES))
-_ZEROS = [0.0] * len(STYLES)
 
 
 class Reading(Struct, gc=False):
@@ -213,7 +212,7 @@ class Reader:
         return tuple(words), alone
 
     def weigh(
-        self, features: Features, start: float, shifts: Sequence[float] = _ZEROS
+        self, features: Features, start: float, shifts: Sequence[float] = NO_SHIFTS
     ) -> tuple[float, ...]:
         """The score in each style: `start`, that style's shift and the weighted features."""
         chat = formal = start

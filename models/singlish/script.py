@@ -6,6 +6,14 @@ HAL = "\u0dca"
 """The sign that takes a consonant's vowel away."""
 JOINER = "\u200d"
 
+_ROUGH_SOUNDS = {
+    "k": "කඛ", "g": "ගඝඟ", "n": "නණඤඥඞං", "c": "චඡ", "j": "ජඣ", "t": "ටඨතථ", "d": "ඩඪඬදධඳ",
+    "p": "පඵ", "b": "බභඹ", "m": "ම", "y": "ය", "r": "රෘෲඍ", "l": "ලළ", "w": "වv", "s": "ශෂස",
+    "f": "ෆ", "i": "ඉඊිී", "u": "උඌුූ", "e": "එඒඓෙේෛ", "o": "ඔඕඖොෝෞ", "a": "අආඇඈ",
+}  # fmt: skip
+ROUGHLY = {ord(letter): sound for sound, letters in _ROUGH_SOUNDS.items() for letter in letters}
+"""For `str.translate`: the Latin letter nearest to each Sinhala one."""
+
 _VOWEL = "[අ-ඖ]"
 _CONSONANT = "[ක-ෆ]"
 _VOWEL_SIGN = "[\u0dcf-\u0ddf\u0df2]"

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nivaradi.models.singlish.lexicon import EDGE, NEVER, SCALE, Costs, Ints, Lexicon
-from nivaradi.models.singlish.styles import STYLES
+from nivaradi.models.singlish.styles import NO_SHIFTS
 
 MAX_CHUNK = 6
 FIRST, MIDDLE, LAST = range(3)
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
     spelling: float  # log10 P(typed | text)
     prior: float | None  # log10 P(text), for a word of the lexicon
     formality: float  # log10 of how much likelier the word is in formal text
-    shifts: Sequence[float] = (0.0,) * len(STYLES)  # what each style adds to `spelling`
+    shifts: Sequence[float] = NO_SHIFTS  # what each style adds to `spelling`
 
 
 def chunk_key(chunk: str, place: int) -> int:

@@ -23,5 +23,7 @@ STYLES = (
     Style("formal", True, -0.2, 0.2),  # weda netha
     Style("terse", True, -0.6, 0.2, most=10),  # wd nth
 )
+NO_SHIFTS = (0.0,) * len(STYLES)
+"""A score that is the same in every style."""
 FORMAL = "formal/"
 """Starts the name of a weight that is added to another in the formal styles."""

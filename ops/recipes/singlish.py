@@ -16,7 +16,6 @@ from nivaradi.plugins.translate.evaluation import score
 from nivaradi.plugins.translate.training import record_scores
 
 OWN = Path(__file__).with_name("singlish_data")
-ROUNDS = 1
 HELD_OUT = 20_000
 """The last romanized comments stay unseen, for the benchmark."""
 YOUTUBE_LINES = 100_081
@@ -72,11 +71,11 @@ def gather(data: Path) -> Materials:
 def main(data: Path, out: Path) -> None:
     materials = gather(data)
     slang = Resources(read_settings(None)).model("normalization").english_readings
-    recipe = {"script": "ops/recipes/singlish.py", "rounds": ROUNDS}
+    recipe = {"script": "ops/recipes/singlish.py"}
     manifest = Manifest(kind=KIND, format_version=FORMAT_VERSION, recipe=recipe, sources=SOURCES)
     with writing(out, manifest) as folder:
         knowledge = learn(materials, slang, report_progress)
-        finish(knowledge, materials, folder, slang, report_progress, ROUNDS)
+        finish(knowledge, materials, folder, slang, report_progress)
     score_on_dev(data, out)
 
 

@@ -33,10 +33,11 @@ def evaluate_translation(
     from nivaradi.models.scores.bleu import bleu_by_sentence, signature
     from nivaradi.models.scores.wer import word_errors_by_sentence
 
-    header = read_table(file, ["romanized"], encoding).header
+    table = read_table(file, ["romanized"], encoding)
     wanted = "transliterated" if keep_english else "translated"
-    column = "sinhala" if wanted not in header and "sinhala" in header else wanted
-    columns = ["source", "target"] if header[:2] == ["source", "target"] else ["romanized", column]
+    column = "sinhala" if table.has("sinhala") and not table.has(wanted) else wanted
+    is_parallel = table.has("source") and table.has("target")
+    columns = ["source", "target"] if is_parallel else ["romanized", column]
     pairs = [row.cells for row in read_records(file, columns, encoding)]
     if not pairs:
         raise NivaradiError(f"{file} has no rows to score.")

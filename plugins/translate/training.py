@@ -18,7 +18,7 @@ from nivaradi.bot.cli.common import (
     read_settings,
     report_progress,
 )
-from nivaradi.bot.files import read_lines, read_records, read_table
+from nivaradi.bot.files import read_records, read_table, read_texts
 from nivaradi.bot.resources import Resources
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import (
@@ -87,15 +87,12 @@ def train_singlish(
     check_replaceable(out)
     materials = Materials(
         chat=[line for path in text or () for line in _sinhala_lines(path, encoding)],
-        comments=[line for path in comments or () for line in read_lines(path, encoding)],
+        comments=[line for path in comments or () for line in read_texts(path, encoding)],
         examples=[example for path in pairs or () for example in _examples(path, encoding)],
-        glossary=[entry for path in glossary or () for entry in _entries(path, encoding)],
-        tuning=[
-            (typed, kept)
-            for typed, kept in _checked(tune, ["romanized", "transliterated"], encoding)
-        ]
-        if tune
-        else (),
+        glossary=[
+            pair for path in glossary or () for pair in _pairs(path, "english", "sinhala", encoding)
+        ],
+        tuning=_pairs(tune, "romanized", "transliterated", encoding) if tune else (),
     )
     checks = [*_examples(dev, encoding)] if dev else _samples(materials)
     scores: dict[str, float] = {}
@@ -132,8 +129,8 @@ def record_scores(folder: Path, scores: Mapping[str, float]) -> None:
 def _examples(path: Path, encoding: str) -> Iterator[Example]:
     from nivaradi.models.singlish.training.materials import Example
 
-    header = read_table(path, ["romanized"], encoding).header
-    if not (columns := [name for name in _REFERENCES if name in header]):
+    table = read_table(path, ["romanized"], encoding)
+    if not (columns := [*filter(table.has, _REFERENCES)]):
         raise NivaradiError(f"{path} needs a column named translated or transliterated.")
     for romanized, *references in _checked(path, ["romanized", *columns], encoding):
         named = dict(zip(columns, references, strict=True))
@@ -141,10 +138,8 @@ def _examples(path: Path, encoding: str) -> Iterator[Example]:
         yield Example(romanized, translated, named.get("transliterated", ""))
 
 
-def _entries(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
-    return (
-        (english, sinhala) for english, sinhala in _checked(path, ["english", "sinhala"], encoding)
-    )
+def _pairs(path: Path, latin: str, sinhala: str, encoding: str) -> list[tuple[str, str]]:
+    return [(left, right) for left, right in _checked(path, [latin, sinhala], encoding)]
 
 
 def _checked(path: Path, columns: Sequence[str], encoding: str) -> list[list[str]]:
@@ -170,7 +165,7 @@ def _checked(path: Path, columns: Sequence[str], encoding: str) -> list[list[str
 
 
 def _sinhala_lines(path: Path, encoding: str) -> list[str]:
-    if not (lines := [*filter(_has_sinhala, read_lines(path, encoding))]):
+    if not (lines := [*filter(_has_sinhala, read_texts(path, encoding))]):
         raise NivaradiError(f"{path} has no text in Sinhala script.")
     return lines
 

@@ -65,6 +65,21 @@ def test_translates(pipeline, typed, expected):
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
+        ("ada raata mokakda kanne?", "අද රෑට මොකක්ද කන්නේ?"),
+        ("ada raata mokakda karanne?", "අද රෑට මොකක්ද කරන්නේ?"),
+        ("salli tika heta bank ekata dannam", "සල්ලි ටික හෙට බැංකුවට දාන්නම්"),
+        ("mata dannam badagini", "මට දැන් නම් බඩගිනියි"),
+        ("mama wathura tikak bonnam", "මම වතුර ටිකක් බොන්නම්"),
+        ("oya wathura tikak bonna", "ඔයා වතුර ටිකක් බොන්න"),
+    ],
+)
+def test_what_was_typed_beats_a_commoner_word(pipeline, typed, expected):
+    assert pipeline.process(typed).text == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
         ("Price eka tikak wadi, but service eka hodai", "Price එක ටිකක් වැඩියි, but service එක හොඳයි"),
         ("teacherla hamoma enna", "teacher ලා හැමෝම එන්න"),
         ("me vidio eka supiri", "මේ vidio එක සුපිරි"),

@@ -6,12 +6,8 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
-_ROUGH_SOUNDS = {
-    "k": "කඛ", "g": "ගඝඟ", "n": "නණඤඥඞං", "c": "චඡ", "j": "ජඣ", "t": "ටඨතථ", "d": "ඩඪඬදධඳ",
-    "p": "පඵ", "b": "බභඹ", "m": "ම", "y": "ය", "r": "රෘෲඍ", "l": "ලළ", "w": "වv", "s": "ශෂස",
-    "f": "ෆ", "i": "ඉඊිී", "u": "උඌුූ", "e": "එඒඓෙේෛ", "o": "ඔඕඖොෝෞ", "a": "අආඇඈ",
-}  # fmt: skip
-_ROUGHLY = {ord(letter): sound for sound, letters in _ROUGH_SOUNDS.items() for letter in letters}
+from nivaradi.models.singlish.script import ROUGHLY
+
 _UNRELIABLE = re.compile(r"[^a-gi-z.,]|(?<=.)a|(.)(?=\1)")
 # How many typed and written words may stand together, and what that costs.
 _SHAPES = {(1, 1): 0.0, (1, 2): 0.6, (2, 1): 0.6, (1, 3): 1.2, (1, 0): 1.5, (0, 1): 1.5}
@@ -21,7 +17,7 @@ _MAX_DRIFT = 8
 @lru_cache(maxsize=2**16)
 def _rough(word: str) -> str:
     """Enough of a word's sound to recognise it in either script."""
-    return _UNRELIABLE.sub("", word.lower().translate(_ROUGHLY))
+    return _UNRELIABLE.sub("", word.lower().translate(ROUGHLY))
 
 
 def align(typed: Sequence[str], written: Sequence[str]) -> Iterator[tuple[str, str]]:

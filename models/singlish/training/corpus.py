@@ -5,6 +5,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
+from nivaradi.models.normalization.characters import BUILT_VOWELS
 from nivaradi.models.singlish.script import HAL, JOINER
 from nivaradi.models.singlish.symbols import COMMA, NUMBER, STOP
 
@@ -17,8 +18,7 @@ _TOKEN = re.compile(
     r"|[a-zA-Z\d]+(?:'[a-zA-Z]+)*"
     r"|,+|[.!?\u2600-\u27bf\U0001f000-\U0001faff]+"
 )
-# Keyboards let people build a letter from parts that only look like it.
-_LOOK_ALIKES = {"අා": "ආ", "අැ": "ඇ", "අෑ": "ඈ", "එ්": "ඒ", "ඔ්": "ඕ", "උෟ": "ඌ", "ෙෙ": "ෛ", "ේා": "ෝ"}
+_LOOK_ALIKES = BUILT_VOWELS | {"ේා": "ෝ"}
 _SLIP = re.compile(
     "|".join([*_LOOK_ALIKES, f"{JOINER}(?:(?<![^ර]{HAL}{JOINER})|(?![යර]))", "\u200c"])
 )

@@ -39,12 +39,9 @@ def latin_only(counts: Mapping[str, int]) -> Counter[str]:
 def blend(*weighted: tuple[Mapping[str, float], float]) -> dict[str, float]:
     """Interpolate counts into probabilities, likeliest word first."""
     blended: dict[str, float] = {}
+    total = sum(weight for counts, weight in weighted if counts)
     for counts, weight in weighted:
-        scale = (
-            weight
-            / sum(weight for counts, weight in weighted if counts)
-            / (sum(counts.values()) or 1)
-        )
+        scale = weight / total / (sum(counts.values()) or 1)
         for word, count in counts.items():
             blended[word] = blended.get(word, 0) + scale * count
     return dict(sorted(blended.items(), key=lambda item: (-item[1], item[0])))

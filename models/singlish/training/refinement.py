@@ -1,4 +1,4 @@
-"""Takes knowledge to a finished model: tunes it, learns from unlabelled comments, and writes it."""
+"""Takes knowledge to a finished model: learns from unlabelled comments, tunes it, and writes it."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -32,25 +32,22 @@ def finish(
     folder: Path,
     slang: Slang,
     progress: Callable[[str], None],
-    rounds: int = 1,
 ) -> None:
-    """Each round decodes the comments with the last round's model, and learns from that anew."""
     comments = [*map(tokens, materials.comments)]
     typed = latin_only(count_words(comments))
-    current = knowledge
-    for number in range(1, rounds + 1 if comments else 0):
-        reader = open_reader(current, typed, folder, slang, progress)
-        progress(f"Decoding {len(comments):,} comments, round {number} of {rounds}")
-        current = with_decoded(knowledge, *decode(reader, comments))
-    reader = open_reader(current, typed, folder, slang, progress)
+    reader = _open_reader(knowledge, typed, folder, slang, progress)
+    if comments:
+        progress(f"Decoding {len(comments):,} comments")
+        knowledge = _with_decoded(knowledge, *decode(reader, comments))
+        reader = _open_reader(knowledge, typed, folder, slang, progress)
     if materials.tuning:
         progress("Tuning weights")
-        current = replace(current, weights=tune_weights(reader, materials.tuning))
-        reader = open_reader(current, typed, folder, slang, progress)
+        knowledge = replace(knowledge, weights=tune_weights(reader, materials.tuning))
+        reader = _open_reader(knowledge, typed, folder, slang, progress)
     reader.write(folder)
 
 
-def open_reader(
+def _open_reader(
     knowledge: Knowledge,
     typed: Counter[str],
     folder: Path,
@@ -68,7 +65,7 @@ def open_reader(
     return reader
 
 
-def with_decoded(knowledge: Knowledge, text: Text, pairs: Pairs) -> Knowledge:
+def _with_decoded(knowledge: Knowledge, text: Text, pairs: Pairs) -> Knowledge:
     if not any(text):
         return knowledge
     kept = {word: n for word, n in latin_only(count_words(text)).items() if n >= _ENOUGH}

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from nivaradi.models.decoder import Decoder
 from nivaradi.models.singlish.lattice import Lattices, is_typed
 from nivaradi.models.singlish.reader import Reader, key_of
 from nivaradi.models.singlish.training.corpus import Text
@@ -15,13 +14,12 @@ _MOST_UNKNOWN = 0.25
 
 def decode(reader: Reader, comments: Text) -> tuple[list[list[str]], Pairs]:
     """The comments as the model reads them, and what each typed word became."""
-    language = reader.model.language
-    lattices, decoder = Lattices(reader), Decoder(language, beam=4, margin=3)
+    language, lattices = reader.model.language, Lattices(reader)
     decoded, pairs = [], Counter[tuple[str, str]]()
     for start in range(0, len(comments), _BATCH):
         batch = comments[start : start + _BATCH]
-        for comment, lattice in zip(batch, lattices.build(batch), strict=True):
-            path = decoder.best(lattice.arcs)
+        for comment, laid in zip(batch, lattices.build(batch), strict=True):
+            path = lattices.best(laid)
             words = [word for arc in path if arc.words for word in arc.text.split()]
             if sum(word not in language for word in words) > _MOST_UNKNOWN * len(words) + 1:
                 continue

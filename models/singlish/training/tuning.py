@@ -19,6 +19,8 @@ from nivaradi.models.singlish.training.corpus import tokens
 from nivaradi.models.singlish.training.table import TableReader
 
 _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
+_CAUTION = 2
+"""A weight must save so many word errors to move by one."""
 
 
 class _OpenLattices(Lattices):
@@ -33,9 +35,7 @@ class _OpenLattices(Lattices):
         return replace(super().arc(reading, style, span), features=tuple(features.values()))
 
 
-def tune_weights(
-    reader: TableReader, pairs: Sequence[tuple[str, str]], caution: float = 2
-) -> dict[str, float]:
+def tune_weights(reader: TableReader, pairs: Sequence[tuple[str, str]]) -> dict[str, float]:
     """`pairs` are typed sentences that training has not seen, with their English words kept."""
     texts = [tokens(typed) for typed, _ in pairs]
     references = [_compared(written) for _, written in pairs]
@@ -57,7 +57,7 @@ def tune_weights(
         errors,
         itemgetter(0),
         rounds=2,
-        caution=caution,
+        caution=_CAUTION,
     )
     return dict(zip(weights, tuned, strict=True))
 
