@@ -16,7 +16,7 @@ from nivaradi.bot.cli.common import (
     open_pipeline,
     print_scores,
 )
-from nivaradi.bot.files import read_lines, read_records
+from nivaradi.bot.files import read_records, read_texts
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 
@@ -44,12 +44,12 @@ def train_normalization(
 
     check_replaceable(out)
     corpus = Corpus(
-        english=read_lines(english, encoding),
-        singlish=read_lines(singlish, encoding),
-        sinhala=read_lines(sinhala, encoding),
+        english=read_texts(english, encoding),
+        singlish=read_texts(singlish, encoding),
+        sinhala=read_texts(sinhala, encoding),
         shorthand=rows(shorthand, "short", "full", "after", "before"),
         misspellings=rows(misspellings, "wrong", "right"),
-        keep=read_lines(keep, encoding) if keep else [],
+        keep=read_texts(keep, encoding) if keep else [],
     )
     paths = (english, singlish, sinhala, shorthand, misspellings, keep)
     train(corpus, out, [Source(path.name) for path in paths if path])

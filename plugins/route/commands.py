@@ -16,7 +16,7 @@ from nivaradi.bot.cli.common import (
     open_pipeline,
     print_scores,
 )
-from nivaradi.bot.files import read_lines, read_records
+from nivaradi.bot.files import read_records, read_texts
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 from nivaradi.processors import Language
@@ -33,13 +33,13 @@ def train_routing(
     seed: SeedOption = 0,
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Learn to tell languages apart. Each file is plain text, or lines of WORD<TAB>COUNT."""
+    """Learn to tell languages apart. A line of text may be WORD<TAB>COUNT."""
     from nivaradi.models.routing.corpus import count_words, frequencies, without_loans
     from nivaradi.models.routing.training import train
 
     check_replaceable(out)
     paths = [english, singlish, names, *other]
-    counts = [count_words(read_lines(path, encoding)) for path in paths]
+    counts = [count_words(read_texts(path, encoding)) for path in paths]
     loans = frequencies(counts[0])
     for at in (1, *range(3, len(paths))):
         counts[at] = without_loans(counts[at], loans)
