@@ -75,7 +75,7 @@ def train_phrase_gec(
     synthetic: Annotated[
         int, _size("Sentences to translate for a refinement.")
     ] = _DEFAULT.synthetic,
-    phrases: Annotated[int, _size("Phrases of each length to embed.")] = _DEFAULT.phrases,
+    phrases: Annotated[int, _size("The most phrases of each length to embed.")] = _DEFAULT.phrases,
     dimension: Annotated[int, _size("The size of an embedding.", 2)] = _DEFAULT.dimension,
     seed: SeedOption = _DEFAULT.seed,
     encoding: EncodingOption = "utf-8",

@@ -27,6 +27,8 @@ _LONGEST_SENTENCE = 150
 _ORDER, _MAX_NGRAMS = 5, 30_000_000
 _CLASS_ORDER, _MAX_CLASS_NGRAMS = 9, 3_000_000
 _FEWEST_DIMENSIONS = 16
+# The paper has a unigram for every ten sentences. The vector of a rarer phrase is mostly noise.
+_SENTENCES_PER_PHRASE, _FEWEST_PHRASES = 10, 1000
 _TEXT = "pieces.txt"
 
 
@@ -57,7 +59,9 @@ class Side:
     def embeddings(self, dimension: int) -> Embeddings:
         def fill(folder: Path) -> None:
             sample = list(self.sentences(self.settings.sentences))
-            embed(sample, self.settings.phrases, dimension, self.settings.seed).save(folder)
+            supported = max(len(sample) // _SENTENCES_PER_PHRASE, _FEWEST_PHRASES)
+            limit = min(self.settings.phrases, supported)
+            embed(sample, limit, dimension, self.settings.seed).save(folder)
 
         return Embeddings.load(self.stages.run(f"{self.name} embeddings", fill))
 
