@@ -9,6 +9,8 @@ from nivaradi.models.phrase_gec.settings import SpellingOrder
 from nivaradi.processors.correct.passage import Change, Passage, english_passages, findings
 from nivaradi.processors.draft import Draft, Findings
 
+_PAIRED_MARKS = frozenset("\"'“”‘’()[]{}")
+
 
 class PhraseCorrect:
     def __init__(self, corrector: PhraseCorrector) -> None:
@@ -33,7 +35,8 @@ class PhraseCorrect:
 
     def _phrases(self, words: list[str]) -> Iterator[Change]:
         for start, end, new in _differences(words, self._corrector.rewrite(words)):
-            yield Change(start, end, new, *_explained(words[start:end], new))
+            if _paired_marks(old := words[start:end]) == _paired_marks(new):
+                yield Change(start, end, new, *_explained(old, new))
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
@@ -43,6 +46,11 @@ def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, tup
         if start < end or new_start < new_end:
             yield start, end, tuple(new[new_start:new_end])
         start, new_start = end + kept, new_end + kept
+
+
+def _paired_marks(words: Sequence[str]) -> list[str]:
+    """An n-gram model cannot see the other half of a pair, and would open quotations at will."""
+    return [word for word in words if word in _PAIRED_MARKS]
 
 
 def _explained(old: Sequence[str], new: Sequence[str]) -> tuple[str, str]:

@@ -4,7 +4,10 @@ import shutil
 import pytest
 
 from nivaradi.bot.cli.common import open_pipeline
+from nivaradi.models.phrase_gec.model import PhraseCorrector
+from nivaradi.models.spelling.words import split
 from nivaradi.processors.edits import apply_edits
+from tests.phrase_gec import toy
 from tests.support import run_cli, wait_until
 from tests.web.server import Api
 
@@ -52,6 +55,16 @@ def test_serves_over_http_and_in_chat(model):
     with Api(pipeline__models=model, engine__workers=1) as server:
         wait_until(server.is_ready)
         assert server.process(text=typed).json["text"] == fixed
+
+
+def test_opens_no_quotation_though_the_clean_text_is_all_quotations(tmp_path):
+    corpora = toy.write_corpora(tmp_path, 400)
+    clean = tmp_path / "clean.txt"
+    clean.write_text("".join(f'"{line}"\n' for line in clean.read_text().splitlines()))
+    run_cli("train", "phrase-gec", *corpora, "--iterations", 0, "--out", tmp_path / "model")
+    text = "They cook rice at night."
+    assert '"' in PhraseCorrector(tmp_path / "model").rewrite(split(text))
+    assert open_pipeline(None, [tmp_path / "model"]).process(text, "correct").text == text
 
 
 def test_spares_listed_words(served):
