@@ -66,6 +66,9 @@ class Speller:
         lower = word.lower()
         return lower in self._known or lower.removesuffix("'s") in self._known
 
+    def is_rare(self, word: str) -> bool:
+        return word.lower() not in self._words
+
     def gain(self, words: Sequence[str], start: int, end: int, new: Sequence[str]) -> float:
         """How much likelier, in log10, the words are with `new` from `start` to `end`."""
         before, after = words[max(start - 2, 0) : start], words[end : end + 2]
@@ -77,8 +80,7 @@ class Speller:
 
     def rarity(self, word: str) -> float:
         """Minus the log10 probability of the word. An unknown word is the rarest of all."""
-        lower = word.lower()
-        return -self._words.score(lower, False, False) if lower in self._words else _RAREST
+        return _RAREST if self.is_rare(word) else -self._words.score(word.lower(), False, False)
 
     def doubts(self, words: Sequence[str], suspects: Iterable[int]) -> dict[int, Doubt]:
         """Judge the words at the indexes `suspects`. Those with no likely cure are left out."""

@@ -1,8 +1,10 @@
 """Serves a trained tagger with onnxruntime."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ import onnxruntime
 
 from nivaradi.models.folder import verify
 from nivaradi.models.tagger.forms import Forms
-from nivaradi.models.tagger.pieces import Pieces
+from nivaradi.models.tagger.pieces import Encoded, Pieces
 
 KIND = "tagger"
 FORMAT_VERSION = 1
@@ -18,6 +20,8 @@ FORMAT_VERSION = 1
 # In pieces. The encoder was trained on sentences of up to 80.
 _WINDOW = 76
 _CONTEXT = 12
+# With fewer, the time goes in fetching weights. With more, the features outgrow the cache.
+_PIECES_A_CALL = 384
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,23 +42,33 @@ class Tagger:
             (folder / "replacements.json").read_bytes()
         )
         self._session = open_session(folder / "encoder.onnx")
+        self._vectors = lru_cache(maxsize=256)(self._stacked_vectors)
 
-    def read(self, words: Sequence[str]) -> Reading:
-        """One sentence at a time: int8 scales are chosen for each call, so sentences that shared
-        a call would change each other's results. It also leaves nothing to pad.
-        """
-        parts = []
+    def read(self, sentences: Iterable[Sequence[str]]) -> Iterator[Reading]:
+        """Sentences share calls to the encoder, and each is read as it would be alone."""
+        cut = [[*self._in_windows(words)] for words in sentences]
+        parts = chain.from_iterable(map(self._run, _calls(chain.from_iterable(cut))))
+        for windows in cut:
+            yield Reading(*map(np.concatenate, zip(*islice(parts, len(windows)), strict=True)))
+
+    def _in_windows(self, words: Sequence[str]) -> Iterator[Encoded]:
         for left, start, end, right in _windows([len(self.pieces.of(word)) for word in words]):
-            inputs = self.pieces.inputs(words[left:right])
-            inputs["starts"] = inputs["starts"][start - left : end - left]
-            parts.append(self._session.run(None, inputs))
-        return Reading(*(np.concatenate(output, axis=1)[0] for output in zip(*parts, strict=True)))
+            ids, starts = self.pieces.encode(words[left:right])
+            yield Encoded(ids, starts[start - left : end - left])
+
+    def _run(self, windows: list[Encoded]) -> Iterator[list[np.ndarray]]:
+        outputs = self._session.run(None, self.pieces.inputs(windows))
+        for start, end in pairwise(accumulate((len(w.starts) for w in windows), initial=0)):
+            yield [output[0, start:end] for output in outputs]
 
     def fit(self, guess: np.ndarray, words: Sequence[str]) -> np.ndarray:
         """How well each word suits the place of the guess, as natural-log odds."""
-        fits: np.ndarray = np.stack([self.pieces.word_vector(word) for word in words]) @ guess
+        fits: np.ndarray = self._vectors(tuple(words)) @ guess
         fits -= fits.max()
         return fits
+
+    def _stacked_vectors(self, words: tuple[str, ...]) -> np.ndarray:
+        return np.stack([*map(self.pieces.word_vector, words)])
 
 
 def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
@@ -63,7 +77,20 @@ def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1
     # The graph is fused as written, and the runtime's own fusion of norms is slower.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    # No two calls have the same shape, so a plan of one's memory would never serve again.
+    options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _calls(windows: Iterable[Encoded]) -> Iterator[list[Encoded]]:
+    call: list[Encoded] = []
+    for window in windows:
+        call.append(window)
+        if sum(len(ids) for ids, _ in call) >= _PIECES_A_CALL:
+            yield call
+            call = []
+    if call:
+        yield call
 
 
 def _windows(sizes: list[int]) -> Iterator[tuple[int, int, int, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -14,6 +15,12 @@ from nivaradi.models.spelling.words import CLOSING, STAND_IN
 MOST_PIECES = 8
 
 Inputs = dict[str, np.ndarray]
+
+
+class Encoded(NamedTuple):
+    ids: list[int]
+    starts: list[int]
+    """Where words start among the pieces."""
 
 
 class Pieces:
@@ -51,17 +58,24 @@ class Pieces:
         ids = self._tokenizer.encode(spaced[:50], add_special_tokens=False).ids
         return tuple(ids[:MOST_PIECES])
 
-    def encode(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
-        """The pieces of a sentence, and where each word starts among them; then the end mark."""
+    def encode(self, words: Sequence[str]) -> Encoded:
+        """The end mark counts as a last word."""
         cut = [self.of(word) for word in words]
         ids = [self._start, *(piece for word in cut for piece in word), self._end]
-        return ids, list(accumulate(map(len, cut), initial=1))
+        return Encoded(ids, list(accumulate(map(len, cut), initial=1)))
 
-    def inputs(self, words: Sequence[str]) -> Inputs:
-        """What the served graph reads."""
-        ids, starts = self.encode(words)
-        embedded = self.vectors(ids) + self.positions[: len(ids)]
-        return {"embedded": embedded[None], "starts": np.array(starts[:-1], np.int64)}
+    def inputs(self, sentences: Sequence[Encoded]) -> Inputs:
+        """What the served graph reads: sentences end to end, and the words to be judged."""
+        lengths = [len(ids) for ids, _ in sentences]
+        ids = [piece for ids, _ in sentences for piece in ids]
+        positions = [at for length in lengths for at in range(length)]
+        offsets = accumulate(lengths, initial=0)
+        starts = [at + start for (_, own), at in zip(sentences, offsets) for start in own]  # noqa: B905
+        return {
+            "embedded": (self.vectors(ids) + self.positions[positions])[None],
+            "lengths": np.array(lengths, np.int64),
+            "starts": np.array(starts, np.int64),
+        }
 
     def vectors(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
         index = np.asarray(ids)

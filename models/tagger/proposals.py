@@ -10,7 +10,8 @@ from nivaradi.models.spelling.words import cased_like
 from nivaradi.models.tagger.labels import INSERTIONS, Action
 from nivaradi.models.tagger.model import Reading, Tagger
 
-_NEGLIGIBLE = 0.04
+_NEGLIGIBLE = 0.15
+_ACTIONS = tuple(Action)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +34,8 @@ def propose(tagger: Tagger, words: Sequence[str], reading: Reading) -> list[Prop
     for at in np.flatnonzero(reading.actions[:, Action.KEEP] < 1 - _NEGLIGIBLE).tolist():
         # Several actions can end in the same word, as PLURAL and THIRD_PERSON do for "use".
         routes: dict[tuple[int, tuple[str, ...]], list[tuple[float, Action]]] = defaultdict(list)
-        for action, chance in zip(Action, reading.actions[at].tolist(), strict=True):
-            if action and chance > _NEGLIGIBLE / 4:
+        for action, chance in zip(_ACTIONS, reading.actions[at].tolist(), strict=True):
+            if action and chance > _NEGLIGIBLE / 6:
                 for span, new, share in _outcomes(
                     tagger, action, words[at : at + 2], reading.guesses[at]
                 ):

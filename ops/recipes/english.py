@@ -22,7 +22,7 @@ from nivaradi.models.folder import Source
 from ops.recipes.english_text import choose
 
 HERE = Path(__file__).parent
-STEPS = 4300
+STEPS = 6400
 SOFTWARE_TERMS = "@cspell/dict-software-terms@5.4.11"
 WORD_LISTS = [
     Path("/usr/share/dict/british-english-large"),

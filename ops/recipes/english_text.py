@@ -4,12 +4,19 @@ A CPU run sees a fraction of the text, so it should see what learners write: gen
 and conversation, with few names, figures and quotations.
 """
 
-import lzma
 import random
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from math import log
 from pathlib import Path
+from statistics import median
 
+from nivaradi.bot.files import read_lines
+
+_WORD = re.compile(r"[a-z]+")
+_RARE = 1e-5
 _REPORTING = re.compile(r"\b(said|says|told|Trump|Obama|Clinton|Republicans?|Democrats?)\b")
 _CLUTTER = re.compile(r"[\"()\[\]:—–$%]|\d+|(?<=\s)[A-Z]\w+")
 _PRESENT = re.compile(r"\b(is|are|can|will|should|may|have|has|do|does|people|we|our|their)\b")
@@ -50,6 +57,13 @@ def chat_merit(line: str) -> float:
     return length + 3 * bool(_DATED.search(line)) - 1.5 * bool(_BOOKING.search(line))
 
 
+_SHARES = (
+    ("news", prose_merit, 5, 200_000),
+    ("wikipedia", prose_merit, 5, 100_000),
+    ("everyday", chat_merit, 1, 220_000),
+)
+
+
 def drills(lines: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     chosen = []
@@ -61,20 +75,36 @@ def drills(lines: list[str]) -> list[str]:
     return chosen[:_ALL_DRILLS]
 
 
+def plainness(texts: Iterable[list[str]]) -> Callable[[str], float]:
+    """Near 0 for a line whose words are at home in every kind of text, and less for the rest."""
+    tallies = [Counter(_WORD.findall(" ".join(lines).lower())) for lines in texts]
+    totals = [tally.total() for tally in tallies]
+
+    @cache
+    def evenness(word: str) -> float:
+        shares = [(tally[word] + 1) / total for tally, total in zip(tallies, totals, strict=True)]
+        return log(median(shares) / max(shares)) - max(log(_RARE / median(shares)), 0)
+
+    def score(line: str) -> float:
+        words = _WORD.findall(line.lower())
+        return sum(map(evenness, words)) / (len(words) + 3)
+
+    return score
+
+
 def choose(folder: Path) -> list[str]:
-    """The best lines come first. The rest still teach the generator its words."""
+    """Enough lines for one run, each to be read about once."""
     chance = random.Random(1)
+    texts = {name: list(read_lines(folder / f"{name}.txt.xz")) for name, *_ in _SHARES}
+    plain = plainness(texts.values())
     best, rest = [], []
-    for name, merit, first, count in (
-        ("news", prose_merit, 70_000, 170_000),
-        ("wikipedia", prose_merit, 35_000, 110_000),
-        ("everyday", chat_merit, 90_000, 330_000),
-    ):
-        with lzma.open(folder / f"{name}.txt.xz", "rt", encoding="utf-8") as lines:
-            ranked = sorted(lines, key=lambda line: -merit(line) - chance.gauss(0, 1))
-        best += ranked[:first]
-        rest += ranked[first:count]
+    for name, merit, plain_weight, count in _SHARES:
+        ranked = sorted(
+            texts[name], key=lambda s: chance.gauss(0, 0.7) - merit(s) - plain_weight * plain(s)
+        )
+        best += ranked[:count]
+        rest += ranked[count:]
     chance.shuffle(rest)
-    best += drills(rest)
+    best = list(dict.fromkeys(best + drills(rest)))
     chance.shuffle(best)
-    return [line.rstrip("\n") for line in dict.fromkeys(best + rest)]
+    return best

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
-from nivaradi.bot.files import read_lines, read_records
+from nivaradi.bot.files import read_lines, read_records, read_texts
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 
@@ -87,7 +87,7 @@ def train_tagger(
 
 
 def _sentences(paths: list[Path], encoding: str) -> list[str]:
-    return [line for path in paths for line in read_lines(path, encoding) if line.strip()]
+    return [line for path in paths for line in read_texts(path, encoding) if line.strip()]
 
 
 def _table(path: Path, columns: list[str], encoding: str) -> Iterator[tuple[str, str]]:

@@ -8,13 +8,19 @@ from nivaradi.models.spelling.words import STAND_IN, capitalized
 from nivaradi.models.tagger import word_classes as classes
 from nivaradi.models.tagger.labels import Action
 from nivaradi.models.tagger.proposals import Proposal
-from nivaradi.processors.correct.confidence import Evidence, edit_odds, sentence_odds
+from nivaradi.processors.correct.confidence import (
+    EDIT,
+    SENTENCE,
+    Evidence,
+    edit_signs,
+    odds,
+    sentence_signs,
+)
 from nivaradi.processors.correct.passage import Change
 from nivaradi.processors.correct.reasons import explain
 
 _ONLY_IN_PROSE = ("punctuation", "capitalization")
 _NEAR = 1
-_LEAST_PROBABILITY = 0.15
 _FUNCTION_WORDS = (
     classes.DETERMINERS
     | classes.PREPOSITIONS
@@ -26,17 +32,18 @@ _FUNCTION_WORDS = (
 _COLLECTIVES = frozenset(
     "team staff government committee council family crew band audience board couple data".split()
 )
+# In British English one is "in hospital", or visits "the hospital". The tagger read American.
+_INSTITUTIONS = frozenset(
+    "hospital university uni college school church temple campus court prison".split()
+)
+_ALWAYS_PLURAL = frozenset({"maths", "thanks", "congratulations", "regards", "clothes"})
 _SURE_OF_NUMBER = 0.75
-# These changes seldom bring another error to light.
-_LOCAL = ("article", "punctuation", "capitalization", "agreement", "preposition", "spacing")
-# A proposal that falls short by less than this may pass once its neighbours are mended.
-_WITHIN_REACH = 1.0
+# A change seldom brings a new error to light, so only a short sentence is read again for that.
+_CHEAP_TO_READ = 10
 
 
 class Verdict(NamedTuple):
     changes: list[Change]
-    surest: float
-    """The probability of the surest of them."""
     settled: bool
     """Whether another pass would find nothing, most likely."""
 
@@ -45,30 +52,32 @@ class Grammar:
     def __init__(self, speller: Speller) -> None:
         self._speller = speller
 
-    def choose(self, words: list[str], proposals: list[Proposal], evidence: Evidence) -> Verdict:
-        """Kinds that are switched off compete too, or a worse cure would take their place."""
-        allowed = list(self._allowed(words, proposals, evidence.prose))
-        if not allowed:
-            return Verdict([], 0, settled=True)
-        allowed.sort(key=lambda pair: -pair[0].probability)
-        prior = sentence_odds(self._speller, words, evidence)
-        weighed = []
-        for proposal, change in allowed:
-            apart = (p.probability for p, _ in allowed if abs(p.start - proposal.start) > _NEAR)
-            other = max(next(apart, 0), evidence.surest_error)
-            odds = prior + edit_odds(self._speller, words, proposal, change.kind, other)
-            if odds > -_WITHIN_REACH:
-                weighed.append((odds, proposal, change))
-        weighed.sort(key=lambda entry: -entry[0])
-        likely = (
-            (p, c) for odds, p, c in weighed if odds > 0 and p.probability > _LEAST_PROBABILITY
-        )
-        chosen = list(_independent(likely))
-        changes = [change for _, change in chosen]
-        settled = len(chosen) == len(weighed) and all(c.kind in _LOCAL for c in changes)
-        return Verdict(changes, max((p.probability for p, _ in chosen), default=0), settled)
+    def choose(
+        self, words: list[str], proposals: list[Proposal], evidence: Evidence, *, faulty: bool
+    ) -> Verdict:
+        """`faulty` says that an earlier pass has found the sentence in need of correcting.
 
-    def _allowed(
+        Kinds that are switched off compete too, or a worse cure would take their place.
+        """
+        weighed = []
+        for proposal, change in self.allowed(words, proposals, evidence.prose):
+            signs = edit_signs(self._speller, words, proposal, change.kind, evidence)
+            weighed.append((odds(EDIT, signs), proposal, change))
+        likely = sorted((entry for entry in weighed if entry[0] > 0), key=lambda entry: -entry[0])
+        if not likely or not (faulty or self._seems_faulty(words, likely, evidence)):
+            return Verdict([], settled=True)
+        chosen = [*_independent((proposal, change) for _, proposal, change in likely)]
+        # A proposal that lost to another cure for the same words is not waiting for anything.
+        waiting = {(p.start, p.end) for _, p, _ in likely} - {(p.start, p.end) for p, _ in chosen}
+        return Verdict([c for _, c in chosen], settled=not waiting and len(words) > _CHEAP_TO_READ)
+
+    def _seems_faulty(
+        self, words: list[str], likely: list[tuple[float, Proposal, Change]], evidence: Evidence
+    ) -> bool:
+        edit_odds = [value for value, _, _ in likely]
+        return odds(SENTENCE, sentence_signs(self._speller, words, edit_odds, evidence)) > 0
+
+    def allowed(
         self, words: list[str], proposals: list[Proposal], prose: bool
     ) -> Iterator[tuple[Proposal, Change]]:
         for proposal in proposals:
@@ -83,9 +92,11 @@ class Grammar:
         """Rule out what the tagger cannot know, and what would change the meaning."""
         old = words[proposal.start : proposal.end]
         after = words[proposal.end] if proposal.end < len(words) else ""
-        if kind == "article" and self._is_strange(after):
+        if kind == "article" and (self._is_strange(after) or _article_is_optional(words, proposal)):
             return False
         if kind == "agreement" and not _COLLECTIVES.isdisjoint(words[: proposal.start][-2:]):
+            return False
+        if kind == "number" and old[0].lower() in _ALWAYS_PLURAL:
             return False
         if not old:
             return proposal.words != (".",) and (proposal.start > 0 or kind != "punctuation")
@@ -103,7 +114,7 @@ class Grammar:
         return new != "cannot" and (self._speller.knows(new) or not new[0].isalpha())
 
     def _is_strange(self, word: str) -> bool:
-        return word == STAND_IN or (word.isalpha() and not self._speller.knows(word))
+        return word == STAND_IN or (word.isalpha() and self._speller.is_rare(word))
 
     def _keeping_the_capital(self, words: list[str], change: Change) -> Change:
         """When the first word changes, the capital passes to the new first word."""
@@ -115,6 +126,17 @@ class Grammar:
             return change
         rest = [self._speller.in_usual_case(w) if w == words[0] else w for w in new[1:]]
         return Change(0, end, (capitalized(new[0]), *rest), change.kind, change.reason)
+
+
+def _article_is_optional(words: list[str], proposal: Proposal) -> bool:
+    before = "".join(words[: proposal.start][-1:])
+    place, after, *_ = *words[proposal.end :], ".", "."
+    ends_phrase = (
+        not after.isalpha() or after in _FUNCTION_WORDS - {"of"} or after in classes.ADVERBS
+    )
+    if (before, place) == ("since", "morning"):
+        return True
+    return before in ("in", "at", "to", "from") and place in _INSTITUTIONS and ends_phrase
 
 
 def _independent(ranked: Iterable[tuple[Proposal, Change]]) -> Iterator[tuple[Proposal, Change]]:

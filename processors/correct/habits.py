@@ -17,14 +17,15 @@ class _Habit(NamedTuple):
 
 
 _OWNER = "(?:my|your|his|her|our|their)"
+_GOING_ON = "(?:living|working|waiting|studying|staying|raining|learning|teaching)"
 _START_TIME = r"(?:\d{4}|last \w+|yesterday|morning|childhood|(?:mon|tues|wednes|thurs|fri)day)"
 _HABITS = [
     _Habit(
-        rf"(%s) (?:living|working|waiting|studying|staying)(?: [\w']+){{0,4}} since {_START_TIME}",
+        rf"(%s) {_GOING_ON}(?: [\w']+){{0,4}} since {_START_TIME}",
         {
             "i am": "i have been",
             "i'm": "i've been",
-            **{f"{subject} is": f"{subject} has been" for subject in ("he", "she")},
+            **{f"{subject} is": f"{subject} has been" for subject in ("he", "she", "it")},
             **{f"{subject} are": f"{subject} have been" for subject in ("we", "you", "they")},
         },
         "tense",

@@ -1,11 +1,12 @@
 """The order in which a sentence is corrected."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 
 from nivaradi.models.routing.origins import WordOrigins
 from nivaradi.models.spelling.speller import Speller
-from nivaradi.models.tagger.model import Tagger
+from nivaradi.models.tagger.model import Reading, Tagger
 from nivaradi.models.tagger.proposals import propose
 from nivaradi.processors.correct.articles import wrong_articles
 from nivaradi.processors.correct.confidence import Evidence
@@ -27,33 +28,36 @@ class Correct:
         self._grammar = Grammar(speller)
 
     def process(self, drafts: Sequence[Draft]) -> list[Findings]:
-        return [self._process(draft) for draft in drafts]
+        passages = [english_passages(draft) for draft in drafts]
+        jobs = [self._correct(p) for p in chain.from_iterable(passages) if p.words]
+        # The tagger is faster on many sentences at once, so all are taken a reading at a time.
+        asking = {job: next(job) for job in jobs}
+        while asking:
+            asked, asking = asking, {}
+            for job, reading in zip(asked, self._tagger.read(asked.values()), strict=True):
+                with suppress(StopIteration):
+                    asking[job] = job.send(reading)
+        return [*map(findings, passages)]
 
-    def _process(self, draft: Draft) -> Findings:
-        passages = english_passages(draft)
-        prose = is_prose(draft.text)
-        for passage in passages:
-            if passage.words:
-                self._correct(passage, prose)
-        return findings(passages)
-
-    def _correct(self, passage: Passage, prose: bool) -> None:
+    def _correct(self, passage: Passage) -> Generator[list[str], Reading, None]:
+        """Yields words whenever it needs the tagger's reading of them."""
+        prose = is_prose(passage.draft.text)
         passage.apply(self._spelling.plain_cases(passage))
         if prose:
             passage.apply(missing_capitals(passage))
             passage.apply(missing_spaces(passage, self._speller))
         passage.apply(habits(passage))
-        reading = self._tagger.read(passage.words)
+        reading = yield passage.words
         if passage.apply(self._spelling.judged_cases(passage, reading, prose)):
-            reading = self._tagger.read(passage.words)
+            reading = yield passage.words
         evidence = Evidence(prose, misspelt=bool(passage.edits))
-        for passes_left in reversed(range(_PASSES)):
+        for done in range(_PASSES):
+            if done:
+                reading = yield passage.words
             proposals = propose(self._tagger, passage.words, reading)
-            verdict = self._grammar.choose(passage.words, proposals, evidence)
-            if not passage.apply(verdict.changes) or verdict.settled or not passes_left:
+            verdict = self._grammar.choose(passage.words, proposals, evidence, faulty=done > 0)
+            if not passage.apply(verdict.changes) or verdict.settled:
                 break
-            evidence = replace(evidence, surest_error=max(evidence.surest_error, verdict.surest))
-            reading = self._tagger.read(passage.words)
         passage.apply(wrong_articles(passage, self._speller.knows))
         if passage.draft.options.tokenized and passage.draft.edits:
             passage.apply(_contractions(passage))

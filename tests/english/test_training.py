@@ -96,11 +96,11 @@ def test_a_tagger_is_trained_resumed_fine_tuned_and_served(tmp_path):
     command += ["--rate", "0.003", "--out", first]
     with subprocess.Popen([*NIVARADI, *map(str, command), "--steps", "100000"]) as interrupted:
         try:
-            wait_until(lambda: [*tmp_path.glob("first.checkpoint-????????.npz")], 200)
+            wait_until(lambda: [*tmp_path.glob(".first.stages/checkpoint.npz")], 200)
         finally:
             interrupted.kill()
     assert "Resuming after step 1" in run_cli(*command, "--steps", 5).stderr
-    assert not [*tmp_path.glob("*.npz")]
+    assert not [*tmp_path.glob(".*.stages")]
 
     # No shipped model would make this change, so it shows which model is served.
     rows = (f"{line}\t{line.replace('market', 'garden')}\n" for line in SENTENCES)

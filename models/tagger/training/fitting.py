@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from math import sqrt
 from pathlib import Path
 
 import keras
@@ -15,8 +16,9 @@ from nivaradi.models.tagger.training.batches import IGNORED, Arrays
 from nivaradi.models.tagger.training.example import Example
 from nivaradi.models.tagger.training.network import Network
 
-_WARM_UP_STEPS = 60
-_DECAYING_SHARE = 0.5
+_WARM_UP_STEPS = 20
+_PEAK_STEPS = 250
+_DECAYING_SHARE = 0.4
 _REPORT_SECONDS = 60
 _CHECKPOINT_SECONDS = 120
 # A word is guessed at one place in twenty, and its loss is an average over those alone.
@@ -40,9 +42,13 @@ class Progress:
 
 
 def learning_rate(peak: float, step: int, steps: int) -> float:
-    """Flat before its final fall, so that a run can be resumed with more steps than planned."""
+    """Only the final fall depends on `steps`, so that a run can be resumed with more of them.
+
+    Past the peak the rate eases, or noise would wear away what the encoder knew before.
+    """
     rising = (step + 1) / min(_WARM_UP_STEPS, steps / 10)
-    return peak * min(1, rising, (steps - step) / (steps * _DECAYING_SHARE))
+    easing = sqrt(_PEAK_STEPS / (step + 1))
+    return peak * min(1, rising, easing) * min(1, (steps - step) / (steps * _DECAYING_SHARE))
 
 
 class Fitting:
@@ -52,7 +58,16 @@ class Fitting:
         self.network = network
         self.progress = Progress()
         self._checkpoint = checkpoint
-        self._optimizer = keras.optimizers.Adam(beta_2=0.98, global_clipnorm=1.0)
+        # Muon for the low-rank updates, which it teaches faster than Adam; Adam for the rest.
+        self._optimizer = keras.optimizers.Muon(
+            momentum=0.9,
+            rms_rate=0.3,
+            weight_decay=None,
+            adam_beta_2=0.98,
+            adam_weight_decay=None,
+            exclude_layers=["linear"],
+            global_clipnorm=1.0,
+        )
         loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=IGNORED)
         losses = dict.fromkeys(_LOSS_WEIGHTS, loss)
         network.compile(self._optimizer, losses, _LOSS_WEIGHTS, jit_compile=False)

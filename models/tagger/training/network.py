@@ -11,6 +11,7 @@ import numpy as np
 from keras import ops
 
 from nivaradi.models.tagger.training.weights import EPSILON, HEAD_SIZE, Weights, layer_count
+from nivaradi.models.tagger.training.whitening import Whitenings
 
 RANK = 48
 Tensor = Any
@@ -48,8 +49,10 @@ class Linear(Stored):
 class Adapted(Stored):
     """A frozen matrix plus a trained update of low rank."""
 
-    def __init__(self, weights: Weights, prefix: str) -> None:
+    def __init__(self, weights: Weights, whitenings: Whitenings, prefix: str) -> None:
         super().__init__(weights, prefix)
+        damped, self.gain = whitenings[prefix]
+        self.damped = self.start_from(damped, trainable=False)
         frozen = weights[f"{prefix}.weight"]
         self.frozen = self.start_from(frozen, trainable=False, dtype=self.compute_dtype)
         spread = keras.initializers.RandomNormal(stddev=(3 * len(frozen)) ** -0.5)
@@ -58,12 +61,16 @@ class Adapted(Stored):
 
     def call(self, x: Tensor) -> Tensor:
         # The bias rides in the update's product, which saves a pass over the output each way.
-        low = ops.pad(ops.matmul(x, self.down), [(0, 0), (0, 1)], constant_values=1)
+        low = ops.pad(ops.matmul(x, self.whitened_down()), [(0, 0), (0, 1)], constant_values=1)
         up = ops.concatenate([self.up, ops.expand_dims(self.bias, 0)])
         return ops.matmul(x, self.frozen) + ops.matmul(low, up)
 
+    def whitened_down(self) -> Tensor:
+        along = ops.matmul(ops.transpose(self.damped), self.down)
+        return (self.down - ops.matmul(self.damped, along)) * self.gain
+
     def matrix(self) -> np.ndarray:
-        matrix: np.ndarray = _array(self.frozen) + _array(self.down) @ _array(self.up)
+        matrix: np.ndarray = _array(self.frozen) + _array(self.whitened_down()) @ _array(self.up)
         return matrix
 
 
@@ -77,13 +84,13 @@ class Norm(Stored):
 
 
 class Block(keras.layers.Layer):  # type: ignore[misc]
-    def __init__(self, weights: Weights, index: int) -> None:
+    def __init__(self, weights: Weights, whitenings: Whitenings, index: int) -> None:
         super().__init__()
-        self.attend = Adapted(weights, f"{index}.attend")
-        self.mix = Adapted(weights, f"{index}.mix")
+        self.attend = Adapted(weights, whitenings, f"{index}.attend")
+        self.mix = Adapted(weights, whitenings, f"{index}.mix")
         self.mix_norm = Norm(weights, f"{index}.mix_norm")
-        self.widen = Adapted(weights, f"{index}.widen")
-        self.narrow = Adapted(weights, f"{index}.narrow")
+        self.widen = Adapted(weights, whitenings, f"{index}.widen")
+        self.narrow = Adapted(weights, whitenings, f"{index}.narrow")
         self.narrow_norm = Norm(weights, f"{index}.narrow_norm")
 
     def call(self, x: Tensor, barrier: Tensor) -> Tensor:  # [rows * length, width]
@@ -99,16 +106,16 @@ class Block(keras.layers.Layer):  # type: ignore[misc]
 class Network(keras.Model):  # type: ignore[misc]
     """Reads rows packed with several sentences, none of which can attend to another."""
 
-    def __init__(self, weights: Weights, word_vectors: np.ndarray) -> None:
+    def __init__(self, weights: Weights, whitenings: Whitenings, word_vectors: np.ndarray) -> None:
         super().__init__()
         self.input_norm = Norm(weights, "input_norm")
-        self.blocks = [Block(weights, index) for index in range(layer_count(weights))]
+        self.blocks = [Block(weights, whitenings, i) for i in range(layer_count(weights))]
         # The lowest layer gains least from training, and the backward pass can stop above it.
         self.input_norm.trainable = False
         self.blocks[0].trainable = len(self.blocks) == 1
         self.action = Linear(weights, "action")
         self.insertion = Linear(weights, "insertion")
-        self.guess = Adapted(weights, "guess")
+        self.guess = Adapted(weights, whitenings, "guess")
         self.guess_norm = Norm(weights, "guess_norm")
         self.words = self.add_weight(
             shape=word_vectors.T.shape,

@@ -19,14 +19,16 @@ _TRAILERS = {
         "on": "emphasize affect influence stress impact",
         "of": "despite lack comprise",
         "into": "enter",
-        "as": "consider name",
+        "as": "name",
         "back": "return reply revert",
-        "up": "cope",
+        "up": "cope raise",
+        "down": "lower reduce",
     }.items()
     for word in words.split()
 }
 _NO_PREPOSITION = {
     **dict.fromkeys(("home", "abroad", "there", "here", "outside", "downstairs", "shopping"), "to"),
+    **dict.fromkeys(("whether", "how"), "that"),
     **dict.fromkeys(("yesterday", "tomorrow", "today"), "on"),
     **dict.fromkeys(("last", "next", "every", "nowadays", "everywhere"), "in"),
 }
@@ -91,9 +93,21 @@ def wrong_relative(site: Site) -> Chances:
     if site.part in (Part.NAME, Part.FUNCTION):
         return
     if relatives := site.lexicon.relatives.get(site.word):
-        rate = {Part.ADVERB: 0.13, Part.ADJECTIVE: 0.045}.get(site.part, 0.018)
-        weights = [site.lexicon.counts[word] ** 0.7 for word in relatives]
-        yield rate, replaced(site.random.choices(relatives, weights)[0])
+        rate = {Part.ADVERB: 0.13, Part.ADJECTIVE: 0.065}.get(site.part, 0.03)
+        yield _one_of(site, relatives, rate)
+
+
+def real_word_slip(site: Site) -> Chances:
+    """A misspelling that happens to be a word: "costumer" for "customer"."""
+    if site.part is not Part.NAME and (words := site.lexicon.lookalikes.get(site.word)):
+        yield _one_of(site, words, 0.012)
+
+
+def _one_of(site: Site, words: list[str], rate: float) -> tuple[float, Fault]:
+    """Learners seldom reach for a word that is far rarer than the right one."""
+    counts = site.lexicon.counts
+    wrong = site.random.choices(words, [(counts[word] + 1) ** 0.7 for word in words])[0]
+    return rate * min(1, 10 * counts[wrong] / (counts[site.word] + 1)) ** 0.4, replaced(wrong)
 
 
 def missing_word(site: Site) -> Chances:
@@ -120,9 +134,9 @@ def needless_word(site: Site) -> Chances:
     has_object = has_object or site.part_at(1) in (Part.NOUN, Part.NAME, Part.ADJECTIVE)
     trailer = _TRAILERS.get(_lemma(site, 0)) if site.part is not Part.NOUN else None
     if trailer and (has_object or trailer in ("back", "up")):
-        yield 0.25 if trailer in ("about", "back", "up") else 0.1, Fault(trail=trailer)
+        yield 0.25 if trailer in ("about", "back") else 0.12, Fault(trail=trailer)
     elif site.part is Part.VERB and has_object:
-        yield 0.016, Fault(trail=site.choose("to to of of for for with on in about at"))
+        yield 0.022, Fault(trail=site.choose("to to of of for for with on in about at"))
     elif word in ("most", "many", "some", "all", "few") and site.part_at(1) is Part.NOUN:
         yield 0.05, Fault(trail="of")
     if word in _NO_PREPOSITION and site.at(-1) not in classes.PREPOSITIONS | classes.DETERMINERS:
@@ -155,4 +169,4 @@ def _double_comparison(site: Site) -> Chances:
                 yield 0.08, Fault(plain[0], Action.REPLACE, lead=lead)
 
 
-RULES = (confused_word, wrong_partner, wrong_relative, missing_word, needless_word)
+RULES = (confused_word, wrong_partner, wrong_relative, real_word_slip, missing_word, needless_word)

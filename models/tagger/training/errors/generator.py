@@ -14,6 +14,7 @@ from nivaradi.models.tagger.training.example import Example, Labelled
 _RULES = (*nouns.RULES, *verbs.RULES, *choices.RULES, *mechanics.RULES)
 # Writers differ, and the tagger learns to be warier in a sentence that shows no other error.
 _SEVERITIES = (0, 0.6, 1, 1, 1.5, 1.5, 2, 2, 2.5, 3)
+_AWKWARD_PER_WORD = 0.005
 _CONVERSATIONAL = frozenset({"i", "you", "we", "my", "me", "your", "?", "!", "i'm", "please"})
 
 
@@ -22,6 +23,8 @@ def generate(lines: Sequence[str], lexicon: Lexicon, random: Random) -> Iterator
     while True:
         for line in lines:
             sentence = _tagged(line, lexicon, random)
+            if not sentence:
+                continue
             if _is_conversational(sentence) and random.random() < 0.45:
                 other = _tagged(random.choice(lines), lexicon, random)
                 if (
@@ -33,8 +36,13 @@ def generate(lines: Sequence[str], lexicon: Lexicon, random: Random) -> Iterator
                     joint = [(",", Part.OTHER)] * (random.random() < 0.75)
                     sentence = [*sentence[:-1], *joint, *styles.uncapitalized(second)]
                 sentence = styles.as_chat(sentence, random)
+            elif len(sentence) < 12 and random.random() < 0.04:
+                sentence = styles.as_heading(sentence)
+            severity = random.choice(_SEVERITIES)
+            if random.random() < _AWKWARD_PER_WORD * severity * len(sentence):
+                sentence = styles.awkward(sentence, lexicon, random)
             if sentence:
-                yield corrupt(sentence, lexicon, random, random.choice(_SEVERITIES))
+                yield corrupt(sentence, lexicon, random, severity)
 
 
 def _tagged(line: str, lexicon: Lexicon, random: Random) -> styles.Tagged:

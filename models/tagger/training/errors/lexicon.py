@@ -3,11 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from itertools import groupby
 
 import lemminflect
+from rapidfuzz.distance import OSA
 
 from nivaradi.models.tagger import word_classes as classes
 from nivaradi.models.tagger.forms import Forms, Row
+from nivaradi.models.tagger.training.errors.british import british
 
 
 class Part(Enum):
@@ -20,6 +23,8 @@ class Part(Enum):
     OTHER = auto()
 
 
+_COMMON = 8
+_STAND_INS = 2000
 _FUNCTION_WORDS = (
     classes.DETERMINERS
     | classes.PREPOSITIONS
@@ -45,7 +50,8 @@ _ENDINGS = [
     /ness y/iness /ful y/iful /al e/al y/ical y/ic ic/ics /ion e/ion e/ation /ation y/ication
     /ment /ous y/ous ion/ious ive/ion e/ive /ive /y e/y /ance e/ance /ence /ure /th /er e/er y/ier
     /est e/est y/iest er/est /ic ce/tial ce/cial /ty /able e/able ve/f /en /ern /ish /n
-    de/sion""".split()
+    de/sion y/ize y/e ce/t cy/t ate/al al/ation ine/al /ive /ial y/ial /ally ic/y ity/e
+    is/e ist/y /ship /hood /ary e/ary /ous e/ous e/ure ate/acy ify/ity /ize ism/ist fe/ve""".split()
 ]
 
 
@@ -66,9 +72,15 @@ class Lexicon:
         rows = (row for lemma, tag in lemmas if (row := self._row(lemma, tag)))
         self.forms = Forms(sorted(rows, key=self._popularity, reverse=True))
         self.relatives: dict[str, list[str]] = defaultdict(list)
-        for one, other in self._related_pairs():
+        for one, other in dict.fromkeys(self._related_pairs()):
             self.relatives[one].append(other)
             self.relatives[other].append(one)
+        self.lookalikes = dict(self._lookalikes())
+        self._alike: dict[tuple[Part, int], list[str]] = defaultdict(list)
+        for part, uses in self._uses.items():
+            for word, _ in uses.most_common(_STAND_INS):
+                if self.parts.get(word) == {part}:
+                    self._alike[part, self._form(word, part)].append(word)
 
     def _observe(self, words: list[str]) -> None:
         self.counts.update(words)
@@ -106,12 +118,39 @@ class Lexicon:
         return sum(self.counts[form] for form in set("/".join(row).split("/")))
 
     def _related_pairs(self) -> Iterator[tuple[str, str]]:
-        common = {w for w, parts in self.parts.items() if parts and self.counts[w] >= 8}
+        common = {w for w, parts in self.parts.items() if parts and self.counts[w] >= _COMMON}
         for word in sorted(common - _FUNCTION_WORDS):
             for old, new in _ENDINGS:
                 stem = word.removesuffix(old)
                 if word.endswith(old) and len(stem) > 3 and stem + new in common:
                     yield word, stem + new
+
+    def _lookalikes(self) -> Iterator[tuple[str, list[str]]]:
+        """For each common word, the unrelated words that one slip would turn it into."""
+        words = [word for word, parts in self.parts.items() if parts and len(word) > 3]
+        by_sound = defaultdict(list)
+        for word in words:
+            by_sound[_sound(word)].append(word)
+        for word in words:
+            kin = {*self.forms.nouns.get(word, ()), *self.forms.verbs.get(word, ()), word}
+            near = [
+                other
+                for other in by_sound[_sound(word)]
+                if other not in kin
+                and british(other) != british(word)
+                and OSA.distance(word, other) <= 1 + (len(word) > 6)
+                and self.counts[other] < 2 * self.counts[word]
+            ]
+            if near and self.counts[word] >= _COMMON:
+                yield word, near
+
+    def stand_ins(self, word: str, part: Part) -> list[str]:
+        """Common words of the same part of speech and in the same form."""
+        return self._alike[part, self._form(word, part)] if word in self.parts else []
+
+    def _form(self, word: str, part: Part) -> int:
+        rows = {Part.NOUN: self.forms.nouns, Part.VERB: self.forms.verbs}.get(part, {})
+        return row.index(word) if word in (row := rows.get(word, ())) else -1
 
     def bond(self, word: str, preposition: str) -> float:
         """How often the word is followed by this preposition: near 1 for "depend" and "on"."""
@@ -163,4 +202,10 @@ class Lexicon:
         return max(odds, key=lambda part: odds[part] * weights.get(part, 1))
 
 
+def _sound(word: str) -> str:
+    """The consonants, with those that learners take for each other made one."""
+    return "".join(letter for letter, _ in groupby(word.translate(_CONSONANTS)))
+
+
+_CONSONANTS = str.maketrans("cw", "sv", "aeiouyh")
 _PARTS = {"NOUN": Part.NOUN, "VERB": Part.VERB, "ADJ": Part.ADJECTIVE, "ADV": Part.ADVERB}

@@ -20,10 +20,10 @@ _OFTEN_COUNTED = frozenset(
 
 def wrong_article(site: Site) -> Chances:
     if site.word == "the":
-        yield 0.05 if site.part_at(1) is Part.NAME else 0.085, OMITTED
+        yield 0.05 if site.part_at(1) is Part.NAME else 0.1, OMITTED
         yield 0.008, replaced("a")
     elif site.word in ("a", "an"):
-        yield 0.15, OMITTED
+        yield 0.17, OMITTED
         yield 0.03, replaced("the")
     elif site.word in classes.POSSESSIVES and site.part_at(1) in _NOMINAL:
         yield 0.015, replaced("the")
@@ -36,6 +36,8 @@ def needless_article(site: Site) -> Chances:
         return
     if site.part_at(-1) in (*_NOMINAL, Part.NAME):
         return
+    if before in ("and", "or", ",") and site.part_at(-2) is Part.ADJECTIVE:
+        return
     if site.part is Part.NAME:
         yield 0.025 if before in classes.PREPOSITIONS else 0.004, Fault(lead="the")
     elif site.word in ("most", "both", "many", "another", "some", "other", "next", "last"):
@@ -45,7 +47,9 @@ def needless_article(site: Site) -> Chances:
         while site.part_at(head + 1) in _NOMINAL:
             head += 1
         if site.part_at(head) is Part.NOUN:
-            yield 0.11, Fault(lead="the")
+            # Learners put it before ideas and groups in general, as in "the society".
+            general = head == 0 and (site.at(1) != "of" or not before)
+            yield 0.13 if general else 0.08, Fault(lead="the")
             yield 0.06 if site.at(head) in _OFTEN_COUNTED else 0.02, Fault(lead="a")
         elif site.governor in classes.BE:
             yield 0.012, Fault(lead="a")
@@ -66,6 +70,8 @@ def wrong_number(site: Site) -> Chances:
         rate = 0.17 if counted else 0.06 if hidden else 0.13
         yield rate * (0.2 if plural == "people" else 1), Fault(singular, Action.PLURAL)
         yield 0.004, Fault(singular + "'s", Action.PLURAL)
+        if start == -1 and opener not in classes.DETERMINERS and not counted:
+            yield 0.025, Fault(singular, Action.PLURAL, lead="the")
         if not plural.endswith("s"):
             yield 0.04, Fault(plural + "s", Action.PLURAL)
     elif site.word in _OFTEN_COUNTED:

@@ -1,15 +1,15 @@
-"""Rewrites that leave a sentence correct, so that the tagger learns to leave them alone."""
+"""Rewrites that leave a sentence's grammar correct, and that the tagger learns to leave alone."""
 
 from random import Random
 
-import regex
-
-from nivaradi.models.spelling.words import STAND_IN, cased_like
+from nivaradi.models.spelling.words import STAND_IN, capitalized, cased_like
 from nivaradi.models.tagger import word_classes as classes
-from nivaradi.models.tagger.training.errors.lexicon import Part
+from nivaradi.models.tagger.training.errors.british import british
+from nivaradi.models.tagger.training.errors.lexicon import Lexicon, Part
 
 Tagged = list[tuple[str, Part]]
 
+_OPEN_CLASSES = (Part.NOUN, Part.VERB, Part.ADJECTIVE)
 _ONSETS = "k g ch j t th d dh n p b m y r l v w s sh h nd mb ng tt pp kk ll nn".split()
 _VOWELS = "a a a a a i i u u e o aa ee oo".split()
 _JARGON = """repo config npm async backend frontend kubernetes json api css regex cron nginx redis
@@ -20,25 +20,12 @@ _OPENERS = (
     "ok okay yeah yes no hey hi oh haha lol sorry thanks btw bro machan aiyo hmm guys well".split()
 )
 _CLOSERS = "lol haha bro machan thanks please though btw men guys dude mate tbh".split()
-_BRITISH = [
-    (regex.compile(pattern), spelling)
-    for pattern, spelling in (
-        (r"(?<=^(?:col|fav|hon|lab|flav|neighb|behavi|hum|harb|rum))or", "our"),
-        (r"(?<=\w{3}[iy])z(?=e|ing|ation)", "s"),
-        (r"(?<=^(?:cent|theat|met|lit|fib|kilomet))er(?=s?$)", "re"),
-        (r"(?<=^(?:travel|cancel|label|model))(?=ed|ing|er)", "l"),
-        (r"(?<=^(?:defen|offen|licen))se", "ce"),
-        (r"(?<=^program)(?=s?$)", "me"),
-        (r"(?<=^(?:learn|dream|burn))ed$", "t"),
-        (r"^mom$", "mum"),
-    )
-]
 
 
 def restyle(sentence: Tagged, random: Random) -> Tagged:
     """Bring in British spellings, unknown names, dishes, jargon and protected spans."""
     if random.random() < 0.3:
-        sentence = [(_british(word), part) for word, part in sentence]
+        sentence = [(british(word), part) for word, part in sentence]
     places = [at for at, (_, part) in enumerate(sentence) if part in (Part.NAME, Part.NOUN)]
     if places and random.random() < 0.14:
         at = random.choice(places)
@@ -55,6 +42,25 @@ def restyle(sentence: Tagged, random: Random) -> Tagged:
         if "'" not in word:
             sentence[at] = (new, Part.OTHER)
     return sentence
+
+
+def awkward(sentence: Tagged, lexicon: Lexicon, random: Random) -> Tagged:
+    """Put in an ill-chosen word. No label can mend it, and its neighbours are not to blame."""
+    places = [at for at, (_, part) in enumerate(sentence) if at and part in _OPEN_CLASSES]
+    if places:
+        at = random.choice(places)
+        word, part = sentence[at]
+        if others := lexicon.stand_ins(word, part):
+            sentence[at] = (random.choice(others), part)
+    return sentence
+
+
+def as_heading(sentence: Tagged) -> Tagged:
+    """Titles have capitals where they like, and no final stop."""
+    return [
+        (word, part) if part is Part.FUNCTION else (capitalized(word), Part.OTHER)
+        for word, part in sentence[: -1 if sentence[-1][0] == "." else None]
+    ]
 
 
 def as_chat(sentence: Tagged, random: Random) -> Tagged:
@@ -89,13 +95,6 @@ def uncapitalized(sentence: Tagged) -> Tagged:
         (word if at or part is Part.NAME or word.split("'")[0] == "I" else word.lower(), part)
         for at, (word, part) in enumerate(sentence)
     ]
-
-
-def _british(word: str) -> str:
-    if len(word) > 2 and word.islower():
-        for pattern, spelling in _BRITISH:
-            word = pattern.sub(spelling, word)
-    return word
 
 
 def _foreign_word(random: Random) -> str:

@@ -1,5 +1,7 @@
 """Errors in agreement, tense, verb forms and auxiliaries."""
 
+import re
+
 from nivaradi.models.tagger import word_classes as classes
 from nivaradi.models.tagger.forms import Row
 from nivaradi.models.tagger.labels import Action
@@ -14,17 +16,38 @@ from nivaradi.models.tagger.training.errors.site import (
 )
 
 _PAST_TIMES = frozenset({"yesterday", "ago", "last"})
+_YEAR = re.compile(r"1[5-9]\d\ds?|20[01]\d")
+_UP_TO_NOW = frozenset({"since", "recent", "recently", "already", "far", "decades", "ever"})
 _PRESENT_OF = {"was": "is", "were": "are", "had": "have", "did": "do", "didn't": "don't"}
-_STATES = frozenset("know want need understand like believe belong own love remember".split())
+_STATES = frozenset(
+    """know want need understand like believe belong own love remember consist contain depend
+    seem mean prefer exist lack""".split()
+)
 _FEELINGS = frozenset(
     "interest bore excite confuse tire surprise disappoint embarrass annoy shock frighten".split()
 )
 _OBJECT_STARTS = classes.DETERMINERS | classes.OBJECTS
-_HAPPENINGS = frozenset("happen occur die arrive come go appear exist increase change".split())
+_NEVER_PASSIVE = frozenset(
+    """happen occur die arrive come go appear exist consist belong depend suffer remain rise
+    disappear arise result""".split()
+)
 
 
 def _tells_of_the_past(site: Site) -> bool:
-    return not _PAST_TIMES.isdisjoint(site.words)
+    return not _PAST_TIMES.isdisjoint(site.words) or any(map(_YEAR.fullmatch, site.words))
+
+
+def _follows_a_past_verb(site: Site) -> bool:
+    verbs = site.lexicon.forms.verbs
+    return any(
+        word in _PRESENT_OF or (part is Part.VERB and word in verbs and word == verbs[word][2])
+        for word, part in zip(site.words[: site.index], site.parts, strict=False)
+    )
+
+
+def _lost_past_rate(site: Site) -> float:
+    """With nothing else to date the sentence, the present would be right too."""
+    return 0.25 if _tells_of_the_past(site) else 0.1 if _follows_a_past_verb(site) else 0.025
 
 
 def wrong_form(site: Site) -> Chances:
@@ -93,7 +116,7 @@ def _for_infinitive(site: Site, row: Row) -> Chances:
         yield 0.018, Fault(gerund, Action.BASE, drops_previous=True)
     elif governor in classes.MODALS:
         yield 0.03, Fault(lead="to")
-        yield 0.008, Fault(lead="be")
+        yield 0.08 if row[0] in _NEVER_PASSIVE else 0.008, Fault(lead="be")
 
 
 def _for_present(site: Site, row: Row) -> Chances:
@@ -105,12 +128,14 @@ def _for_present(site: Site, row: Row) -> Chances:
     else:
         action, be = Action.BASE, "am" if subject == "i" else "are"
         yield 0.05 if subject in classes.SUBJECTS else 0.1, Fault(third, action)
-    yield 0.01, Fault(past, action)
-    yield 0.012, Fault(gerund, action)
+    yield 0.018, Fault(past, action)
+    yield 0.015, Fault(gerund, action)
     if subject in classes.SUBJECTS or site.part_at(-1) is Part.NOUN:
         yield 0.25 if base == "agree" else 0.015, Fault(lead=be)
         if base in _STATES:
-            yield 0.04, Fault(gerund, action, lead=be)
+            yield 0.05, Fault(gerund, action, lead=be)
+        if base in _NEVER_PASSIVE:
+            yield 0.08, Fault(past, action, lead=be)
     if site.at(-2) in ("when", "if", "until", "once", "before") and "will" in site.words:
         yield 0.25, Fault(base, action, lead="will")
     if site.at(-2) in ("let", "let's", "make", "made", "makes") and site.word == base:
@@ -119,14 +144,14 @@ def _for_present(site: Site, row: Row) -> Chances:
 
 def _for_past(site: Site, row: Row) -> Chances:
     base, third, _, participle, gerund = row
-    dated = _tells_of_the_past(site)
-    yield 0.3 if dated else 0.05, Fault(base, Action.PAST)
-    yield 0.04 if dated else 0.008, Fault(third, Action.PAST)
+    rate = _lost_past_rate(site)
+    yield rate + 0.02, Fault(base, Action.PAST)
+    yield rate / 4, Fault(third, Action.PAST)
     yield 0.05, Fault(participle, Action.PAST)
     yield 0.006, Fault(gerund, Action.PAST)
     if site.governor in classes.SUBJECTS or site.part_at(-1) is Part.NOUN:
-        yield 0.06 if base in _HAPPENINGS else 0.008, Fault(lead=site.choose("was was is"))
-        if dated:
+        yield 0.08 if base in _NEVER_PASSIVE else 0.008, Fault(lead=site.choose("was was is"))
+        if _tells_of_the_past(site):
             have = "has" if site.governor in ("he", "she", "it") else "have"
             same = participle == site.word
             yield 0.09, Fault(lead=have) if same else Fault(participle, Action.PAST, lead=have)
@@ -139,7 +164,7 @@ def wrong_auxiliary(site: Site) -> Chances:
     asks = site.at(-1) in classes.QUESTION_WORDS or site.words[-1] == "?"
     before_verb = site.part_at(1) is Part.VERB or after == "been"
     if word in _PRESENT_OF:
-        yield 0.2 if _tells_of_the_past(site) else 0.025, replaced(_PRESENT_OF[word])
+        yield 0.8 * _lost_past_rate(site), replaced(_PRESENT_OF[word])
     if asks and after in classes.SUBJECTS and site.index:
         yield 0.2, SWAPPED
     if word in ("do", "does", "did") and (after in classes.SUBJECTS or after == "not"):
@@ -149,8 +174,8 @@ def wrong_auxiliary(site: Site) -> Chances:
     elif word in ("am", "is", "are", "was", "were", "be", "been") and site.index:
         yield 0.06 if before_verb or word == "be" else 0.035, OMITTED
     elif word in ("have", "has") and before_verb:
-        yield 0.06, OMITTED
-        yield 0.02, replaced("is" if word == "has" else "am" if site.at(-1) == "i" else "are")
+        yield 0.05 if _UP_TO_NOW.isdisjoint(site.words) else 0.2, OMITTED
+        yield 0.025, replaced("is" if word == "has" else "am" if site.at(-1) == "i" else "are")
     elif word in ("have", "has") and after in _OBJECT_STARTS and site.at(-1) in classes.SUBJECTS:
         be = "is" if word == "has" else "am" if site.at(-1) == "i" else "are"
         yield 0.04, Fault("having", Action.REPLACE, lead=be)
