@@ -35,8 +35,8 @@ _BATCH_SIZE = 256
 # In characters: the least that workers could share, and the least that repays starting them.
 _BULK, _WORTH_WORKERS = 5_000, 300_000
 _ROUTER = "route"
-# One message in each language, to make every stage load whatever it would load later.
-_WARM_UP = ("Mama heta call ekak dennam.", "She go to the libary evry day.", "සුබ උදෑසනක්")
+# One message in each language, slips and all, to make every stage load what it would load later.
+_WARM_UP = ("Mama heta visesemma call ekak dennam.", "She go to the libary evry day.", "සුබ උදෑසනක්")
 
 
 class Pipeline:
