@@ -10,7 +10,7 @@ import numpy as np
 
 from nivaradi.models.tagger.training.weights import Weights, layer_count
 
-# From the lowest layer to the highest, whose neurons mostly serve to predict rare words.
+# From the lowest layer to the highest, where a loss of neurons changes the result least.
 _SHARES_KEPT = (5 / 6, 5 / 6, 3 / 4, 2 / 3, 1 / 2, 1 / 3)
 _AT_A_TIME = 128
 _DAMPING = 0.02
