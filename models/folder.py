@@ -43,6 +43,10 @@ def read_manifest(folder: Path) -> Manifest:
         raise ModelError(f"The model in {folder} is damaged: {MANIFEST}: {error}") from error
 
 
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+
 def verify(folder: Path, kind: str, format_version: int) -> Manifest:
     """Return the manifest of a folder that is whole, and of a kind and format that we can read."""
     manifest = read_manifest(folder)
@@ -89,7 +93,7 @@ def writing(folder: Path, manifest: Manifest) -> Iterator[Path]:
         staging.mkdir()
         yield staging
         manifest.checksums = {name: _checksum(staging / name) for name in _file_names(staging)}
-        (staging / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        write_manifest(staging, manifest)
         if folder.exists():
             shutil.move(folder, Path(scratch, "old"))
         staging.rename(folder)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from nivaradi.models.logistic import sigmoid
 from nivaradi.models.lstm.vocabulary import END, PADDING, START, Numbers
 
 Floats = NDArray[np.float32]
@@ -45,8 +46,8 @@ class Decoding:
     def _advance(self, lstm: str, inputs: Floats) -> tuple[Floats, Floats]:
         gates = inputs @ self._weights[lstm] + self._hidden @ self._weights[f"{lstm}_recurrent"]
         admit, forget, candidate, emit = np.hsplit(gates + self._weights[f"{lstm}_bias"], 4)
-        cell = _sigmoid(forget) * self._cell + _sigmoid(admit) * np.tanh(candidate)
-        return _sigmoid(emit) * np.tanh(cell), cell
+        cell = sigmoid(forget) * self._cell + sigmoid(admit) * np.tanh(candidate)
+        return sigmoid(emit) * np.tanh(cell), cell
 
     def _attend(self, keys: Floats) -> Floats:
         """[batch, size] The encoder's states, weighed as Bahdanau, Cho and Bengio (2014) do."""
@@ -70,8 +71,3 @@ def guess(weights: Weights, sources: Numbers, steps: int, stop_at_end: bool = Tr
         if stop_at_end and ended.all():
             return guesses[:, 1 : step + 1]
     return guesses[:, 1:]
-
-
-def _sigmoid(values: Floats) -> Floats:
-    # Unlike exp, tanh cannot overflow.
-    return np.asarray(np.tanh(values / 2) / 2 + 0.5, np.float32)

@@ -9,8 +9,9 @@ import numpy as np
 
 from nivaradi.models.folder import verify
 from nivaradi.models.hashing import Floats, WordMemo
+from nivaradi.models.logistic import Array
 from nivaradi.models.moderation.features import features
-from nivaradi.models.moderation.network import Array, Batch, Network
+from nivaradi.models.moderation.network import Batch, Network
 
 FORMAT_VERSION = 1
 

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nivaradi.models.hashing import Indexes
+from nivaradi.models.logistic import Array, sigmoid
 from nivaradi.models.moderation.features import WORD, features
-from nivaradi.models.moderation.network import Array, Batch, Network, sigmoid
+from nivaradi.models.moderation.network import Batch, Network
 
 _BATCH = 64
 _MOST_WORDS = 80

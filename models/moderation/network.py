@@ -5,19 +5,11 @@ mean of its words' states, so the words behind a flag can be named.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nivaradi.models.hashing import Indexes, starts_of
-
-Array = NDArray[np.floating[Any]]
-
-
-def sigmoid(log_odds: Array) -> Array:
-    chances: Array = (1 + np.tanh(log_odds / 2)) / 2
-    return chances
+from nivaradi.models.logistic import Array
 
 
 class Batch:

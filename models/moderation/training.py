@@ -7,10 +7,11 @@ from zlib import crc32
 
 import numpy as np
 
+from nivaradi.models.logistic import Array, fit_logistic
 from nivaradi.models.moderation.classifier import Classifier
 from nivaradi.models.moderation.features import WORD
 from nivaradi.models.moderation.fitting import Corpus, Example, fit
-from nivaradi.models.moderation.network import Array, Network, sigmoid
+from nivaradi.models.moderation.network import Network
 
 SHAPES = {"abuse": (17, 48, 3), "spam": (15, 16, 2)}
 """For each kind: the bits of a bucket's number, the width of a vector, and the layers."""
@@ -88,9 +89,4 @@ def calibrate(model: Classifier, examples: Sequence[Example]) -> Array:
     inputs = np.column_stack([scores, np.ones(len(rows))])
     # Soft targets keep the slope finite when the rows are perfectly parted.
     targets = (np.array([label for _, label in rows]) * len(rows) + 1) / (len(rows) + 2)
-    calibration = np.zeros(2)
-    for _ in range(30):
-        chances = sigmoid(inputs @ calibration)
-        curvature = inputs.T * (chances * (1 - chances)) @ inputs + 1e-6 * np.eye(2)
-        calibration -= np.linalg.solve(curvature, inputs.T @ (chances - targets))
-    return calibration
+    return fit_logistic(inputs, targets, pull=1e-6)

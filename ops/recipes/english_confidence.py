@@ -17,10 +17,10 @@ from unittest.mock import patch
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
-from scipy.special import expit
 
 from nivaradi.bot import Pipeline
 from nivaradi.models.folder import BUNDLED
+from nivaradi.models.logistic import fit_logistic
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import from_tokens, split
 from nivaradi.models.tagger.proposals import Proposal
@@ -102,15 +102,11 @@ def collect(data: Path, speller: Speller) -> tuple[list[Case], int]:
 
 
 def regression(rows: Sequence[tuple[Signs, float, float]]) -> Signs:
-    """Rows of signs, the answer and its weight. Newton's method, with a pull toward zero."""
+    """Rows of signs, the answer and its weight."""
     names = sorted({name for signs, _, _ in rows for name in signs})
     x = np.array([[signs.get(name, 0) for name in names] for signs, _, _ in rows], float)
     y, importance = np.array([row[1:] for row in rows], float).T
-    pull, weights = 4 * np.eye(len(names)), np.zeros(len(names))
-    for _ in range(10):
-        p = expit(x @ weights)
-        gradient = x.T @ (importance * (p - y)) + pull @ weights
-        weights -= np.linalg.solve(x.T * (importance * p * (1 - p)) @ x + pull, gradient)
+    weights = fit_logistic(x, y, pull=4, importance=importance)
     return dict(zip(names, weights.tolist(), strict=True))
 
 

@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import msgspec
 import typer
 
 from nivaradi.bot.cli.common import (
@@ -23,12 +22,12 @@ from nivaradi.bot.resources import Resources
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import (
     BUNDLED,
-    MANIFEST,
     Manifest,
     Source,
     check_replaceable,
     read_manifest,
     verify,
+    write_manifest,
     writing,
 )
 from nivaradi.plugins.translate.evaluation import score
@@ -123,7 +122,7 @@ def record_scores(folder: Path, scores: Mapping[str, float]) -> None:
     """Scoring goes through the pipeline, which serves only a model that has its manifest."""
     manifest = read_manifest(folder)
     manifest.scores = {name: round(value, 2) for name, value in scores.items()}
-    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    write_manifest(folder, manifest)
 
 
 def _examples(path: Path, encoding: str) -> Iterator[Example]:

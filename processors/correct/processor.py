@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
 
 from nivaradi.models.routing.origins import WordOrigins
 from nivaradi.models.spelling.speller import Speller
@@ -29,7 +28,10 @@ class Correct:
 
     def process(self, drafts: Sequence[Draft]) -> list[Findings]:
         passages = [english_passages(draft) for draft in drafts]
-        jobs = [self._correct(p) for p in chain.from_iterable(passages) if p.words]
+        jobs = []
+        for draft, own in zip(drafts, passages, strict=True):
+            prose = is_prose(draft.text)
+            jobs += [self._correct(passage, prose) for passage in own if passage.words]
         # The tagger is faster on many sentences at once, so all are taken a reading at a time.
         asking = {job: next(job) for job in jobs}
         while asking:
@@ -39,9 +41,8 @@ class Correct:
                     asking[job] = job.send(reading)
         return [*map(findings, passages)]
 
-    def _correct(self, passage: Passage) -> Generator[list[str], Reading, None]:
+    def _correct(self, passage: Passage, prose: bool) -> Generator[list[str], Reading, None]:
         """Yields words whenever it needs the tagger's reading of them."""
-        prose = is_prose(passage.draft.text)
         passage.apply(self._spelling.plain_cases(passage))
         if prose:
             passage.apply(missing_capitals(passage))

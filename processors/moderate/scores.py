@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nivaradi.models.logistic import Array, sigmoid
 from nivaradi.models.moderation.classifier import Classifier
 from nivaradi.models.moderation.features import WORD
-from nivaradi.models.moderation.network import Array, sigmoid
 from nivaradi.processors.draft import Draft
 from nivaradi.processors.flags import ABUSE, REPORT_THRESHOLD, SPAM
 from nivaradi.processors.message import Flag, Language

@@ -10,8 +10,8 @@ from nivaradi.bot.cli.common import open_pipeline
 from nivaradi.models.lstm.alignment import align
 from nivaradi.processors.edits import apply_edits
 from tests.lstm import toy
-from tests.support import environment, run_cli, wait_until
-from tests.web.server import Api
+from tests.support import environment, run_cli
+from tests.web.server import serving
 
 IN_PLACE = ["https://a.lk/x", "@amal", "`mama`", "👍", "10mb", ",", "\n", "සුබ", "漢"]
 
@@ -47,8 +47,7 @@ def test_normalizes_and_obeys_options(served, typed, options, text):
 def test_serves_over_http_and_in_chat(toy_model):
     typed, fixed = "mama gedara yanawa", "රතු නිල් කොළ"
     assert run_cli("chat", "--model", toy_model, stdin=typed).stdout == f"{fixed}\n"
-    with Api(pipeline__models=toy_model, engine__workers=1) as server:
-        wait_until(server.is_ready)
+    with serving(pipeline__models=toy_model) as server:
         assert server.process(text=typed).json["text"] == fixed
 
 

@@ -8,8 +8,8 @@ from nivaradi.models.phrase_gec.model import PhraseCorrector
 from nivaradi.models.spelling.words import split
 from nivaradi.processors.edits import apply_edits
 from tests.phrase_gec import toy
-from tests.support import run_cli, wait_until
-from tests.web.server import Api
+from tests.support import run_cli
+from tests.web.server import serving
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +52,7 @@ def test_serves_fix_with_an_edit_for_each_change(model):
 def test_serves_over_http_and_in_chat(model):
     typed, fixed = "She cook fresh fish after lunch.", "She cooks fresh fish after lunch."
     assert run_cli("chat", "--model", model, stdin=typed).stdout == f"{fixed}\n"
-    with Api(pipeline__models=model, engine__workers=1) as server:
-        wait_until(server.is_ready)
+    with serving(pipeline__models=model) as server:
         assert server.process(text=typed).json["text"] == fixed
 
 

@@ -50,8 +50,8 @@ _ENDINGS = [
     /ness y/iness /ful y/iful /al e/al y/ical y/ic ic/ics /ion e/ion e/ation /ation y/ication
     /ment /ous y/ous ion/ious ive/ion e/ive /ive /y e/y /ance e/ance /ence /ure /th /er e/er y/ier
     /est e/est y/iest er/est /ic ce/tial ce/cial /ty /able e/able ve/f /en /ern /ish /n
-    de/sion y/ize y/e ce/t cy/t ate/al al/ation ine/al /ive /ial y/ial /ally ic/y ity/e
-    is/e ist/y /ship /hood /ary e/ary /ous e/ous e/ure ate/acy ify/ity /ize ism/ist fe/ve""".split()
+    de/sion y/ize y/e ce/t cy/t ate/al al/ation ine/al /ial y/ial ic/y ity/e
+    is/e ist/y /ship /hood /ary e/ary e/ous e/ure ate/acy ify/ity /ize ism/ist fe/ve""".split()
 ]
 
 
