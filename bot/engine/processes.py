@@ -18,6 +18,8 @@ from nivaradi.processors import Cause, Message, Result
 
 DIED_LOADING = "A worker died while loading its models. Is memory short?"
 _READ_BUFFER = 2**22
+# Windows has no SIGKILL, and there SIGTERM cannot be ignored.
+_KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 # There is a worker for each core, so a library's own threads would only get in their way.
 _ONE_THREAD = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
@@ -64,11 +66,12 @@ class Process:
 
     async def stop(self) -> None:
         # A worker keeps nothing that could be lost, so there is no gentler way worth waiting for.
-        with suppress(ProcessLookupError):
-            if self.child:
-                self.child.kill()
+        # `child.kill` would also collect a dead child, and asyncio then warns that it has lost one.
+        with suppress(OSError):
+            if self.child and self.child.returncode is None:
+                os.kill(self.child.pid, _KILL)
             elif self.fork_pid and self.is_alive:
-                os.kill(self.fork_pid, signal.SIGKILL)
+                os.kill(self.fork_pid, _KILL)
         self.requests.close()
         if self.child:
             await self.child.communicate()

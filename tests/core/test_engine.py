@@ -2,6 +2,7 @@ import asyncio
 import os
 import signal
 import sys
+import threading
 
 import psutil
 import pytest
@@ -92,6 +93,19 @@ async def test_a_worker_killed_from_outside_costs_nothing(workers):
         (second,) = await answers(engine, "!pid")
     assert not second.errors
     assert second.text != first.text
+
+
+@linux_only
+async def test_a_worker_that_has_just_died_is_stopped_in_silence(monkeypatch, caplog):
+    watcher_may_run, waitpid = threading.Event(), os.waitpid
+    # On a busy machine, the thread in which asyncio waits for a child can be the last to run.
+    monkeypatch.setattr(os, "waitpid", lambda *call: watcher_may_run.wait() and waitpid(*call))
+    async with engine_with() as engine:
+        (result,) = await answers(engine, "!pid")
+        os.kill(int(result.text), signal.SIGKILL)
+        await asyncio.to_thread(os.waitid, os.P_PID, int(result.text), os.WEXITED | os.WNOWAIT)
+        asyncio.get_running_loop().call_later(0.2, watcher_may_run.set)
+    assert caplog.messages == []
 
 
 async def worker_processes(engine):
