@@ -44,13 +44,16 @@ class Trial:
         await self.rig.create(self.rig.input)
         self.worker = await self._hire()
 
+    async def flow(self) -> None:
+        await self._see_progress(self.worker)
+
     async def sigkill(self) -> None:
         await self._freeze_in_mid_batch(self.worker)
         self.worker.kill()
         self.worker = await self._hire()
 
     async def sigterm(self) -> None:
-        await self._see_progress(self.worker)
+        await self.flow()
         assert await self.worker.terminate() == 0, self.worker.log
         self.worker = await self._hire()
 
@@ -67,7 +70,7 @@ class Trial:
         await self._see_members(2)
         await self._freeze_in_mid_batch(heir)
         await self._see_members(1)
-        await self._see_progress(self.worker)
+        await self.flow()
         heir.child.send_signal(signal.SIGCONT)
         await self._see_members(2)
         assert await heir.terminate() == 0, heir.log
@@ -158,7 +161,7 @@ async def run_chaos(
             return lambda: asyncio.gather(*map(step, trials))
 
         async def restart_broker() -> None:
-            await asyncio.sleep(1)
+            await in_each(Trial.flow)()
             broker.kill()
             await asyncio.to_thread(broker.start)
 

@@ -1,12 +1,17 @@
 """`nivaradi serve` in a process of its own, with both platforms at once."""
 
+import asyncio
+
 import pytest
 
 from tests.chat.stand_ins import ADMIN, AMAL, PRIVATE, Discord, Telegram
 from tests.chat.test_member import SINGLISH, SINHALA
+from tests.support import wait_until
 from tests.support.server import Server
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+REJECTED = "Discord rejected the token"
 
 
 async def answer(server, user, text, *where):
@@ -20,6 +25,7 @@ async def test_a_kill_loses_nothing_and_a_wrong_token_stops_one_connector_alone(
     settings = {"engine__workers": 1, "log__level": "debug", "chat__database": tmp_path / "chat.db"}
     async with Telegram() as telegram, Discord() as discord:
         with Server(**telegram.settings, **discord.settings, **settings) as killed:
+            await killed.ready()
             for server in (telegram, discord):
                 await server.connected()
                 await answer(server, AMAL, "/help")
@@ -32,9 +38,9 @@ async def test_a_kill_loses_nothing_and_a_wrong_token_stops_one_connector_alone(
             assert await answer(telegram, AMAL, SINGLISH, PRIVATE) == SINHALA
             assert await answer(telegram, AMAL, f"/fix {SINGLISH}") == "මම නිවසට යනවා"
             assert "amal: 1" in await answer(telegram, AMAL, "/strikes")
+            await asyncio.to_thread(wait_until, lambda: REJECTED in restarted.log)
             await restarted.terminate()
         assert telegram.updates == []
-    assert "Discord rejected the token" in restarted.log
     assert not any(
         words in killed.log + restarted.log for words in ("SECRET", "gedara", "raceback")
     )

@@ -37,7 +37,10 @@ def run_cli(*arguments, stdin="", check=True, **settings):
 
 
 def free_port():
+    """Left in TIME_WAIT, so that for a minute only a server that asks for it by number gets it."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_connection(listener.getsockname()):
+            listener.accept()[0].close()
         return listener.getsockname()[1]
 
 

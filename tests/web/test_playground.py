@@ -1,4 +1,5 @@
 import threading
+from datetime import datetime, timedelta
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -59,6 +60,8 @@ def edit(start, end, replacement, **more):
 
 
 def copied(page):
+    # The button says "Copied" only for a moment, which a busy machine could sleep through.
+    page.clock.pause_at(datetime.now() + timedelta(hours=1))
     page.locator("#copy").click()
     expect(page.locator("#copy")).to_have_text("Copied")
     return page.evaluate("navigator.clipboard.readText()")
@@ -66,7 +69,10 @@ def copied(page):
 
 def test_singlish_becomes_sinhala_as_it_is_typed_with_other_readings(page, shipped):
     page.goto(shipped.url)
+    expect(page.get_by_label("Your text")).to_be_focused()
     page.keyboard.type("mama gedara yanawa")
+    # An answer to "yanaw" reads the same, and the last answer would close the list of readings.
+    expect(page.locator("#copy")).to_be_enabled()
     expect(page.locator("#result")).to_have_text("මම ගෙදර යනවා")
     expect(page.get_by_role("status")).to_have_text("Singlish · 3 changes")
     page.get_by_role("button", name="මම").click()
