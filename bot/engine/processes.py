@@ -105,7 +105,7 @@ class Launcher:
             await template.communicate(b"")
 
     async def _fork(self) -> Process:
-        if self._template and self._template[0].returncode is not None:
+        if self._template and _has_hung_up(self._template[1]):
             await self.close()
         if not self._template:
             orders, theirs = socket.socketpair()
@@ -148,6 +148,15 @@ class Launcher:
             raise
         self._has_loaded = True
         return process, is_template
+
+
+def _has_hung_up(peer: socket.socket) -> bool:
+    """The socket shows a death at once, while asyncio hears of it only when a thread has run."""
+    try:
+        peer.send(b"")
+    except ConnectionError:
+        return True
+    return False
 
 
 class Worker:

@@ -11,7 +11,6 @@ from nivaradi.bot.engine import Engine, Lane, OverloadedError
 from nivaradi.bot.settings import EngineSettings, PipelineSettings, Settings
 from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import Cause, Message, Options
-from tests.support import wait_until
 
 STAGES = ("trouble", "shout")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
@@ -95,16 +94,25 @@ async def test_a_worker_killed_from_outside_costs_nothing(workers):
     assert second.text != first.text
 
 
-@linux_only
-async def test_a_worker_that_has_just_died_is_stopped_in_silence(monkeypatch, caplog):
+@pytest.fixture
+def kill_unnoticed(monkeypatch):
+    """On a busy machine, the thread in which asyncio waits for a child can be the last to run."""
     watcher_may_run, waitpid = threading.Event(), os.waitpid
-    # On a busy machine, the thread in which asyncio waits for a child can be the last to run.
     monkeypatch.setattr(os, "waitpid", lambda *call: watcher_may_run.wait() and waitpid(*call))
+
+    async def kill(child):
+        os.kill(child, signal.SIGKILL)
+        await asyncio.to_thread(os.waitid, os.P_PID, child, os.WEXITED | os.WNOWAIT)
+        asyncio.get_running_loop().call_later(0.2, watcher_may_run.set)
+
+    return kill
+
+
+@linux_only
+async def test_a_worker_that_has_just_died_is_stopped_in_silence(kill_unnoticed, caplog):
     async with engine_with() as engine:
         (result,) = await answers(engine, "!pid")
-        os.kill(int(result.text), signal.SIGKILL)
-        await asyncio.to_thread(os.waitid, os.P_PID, int(result.text), os.WEXITED | os.WNOWAIT)
-        asyncio.get_running_loop().call_later(0.2, watcher_may_run.set)
+        await kill_unnoticed(int(result.text))
     assert caplog.messages == []
 
 
@@ -134,12 +142,10 @@ async def test_a_process_that_holds_a_thread_or_a_connection_is_never_forked(sta
 
 
 @linux_only
-async def test_a_template_killed_from_outside_is_replaced():
+async def test_a_template_killed_from_outside_is_replaced(kill_unnoticed):
     async with engine_with(workers=2) as engine:
         workers = await worker_processes(engine)
-        template = workers[0].parent()
-        template.kill()
-        await asyncio.to_thread(wait_until, lambda: not template.is_running())
+        await kill_unnoticed(workers[0].ppid())
         for worker in workers:
             worker.kill()
         assert (await answers(engine, "a"))[0].text == "A"
