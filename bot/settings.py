@@ -35,6 +35,8 @@ def _split(value: object) -> object:
 Strings = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 """A list, which a variable may give as JSON or with commas."""
 
+# Path's own method raises for an unknown user.
+_Folder = Annotated[Path, BeforeValidator(lambda path: os.path.expanduser(str(path)))]  # noqa: PTH111
 _ANY_CASE = BeforeValidator(lambda value: str(value).lower())
 
 
@@ -57,7 +59,7 @@ class Section(BaseModel):
 
 class PipelineSettings(Section):
     stages: Strings = Options().stages
-    models: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_split)] = ()
+    models: Annotated[tuple[_Folder, ...], NoDecode, BeforeValidator(_split)] = ()
 
 
 class EngineSettings(Section):
@@ -93,7 +95,7 @@ class ModerationSettings(Section):
 
 class LogSettings(Section):
     level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = "info"
-    format: Literal["auto", "json", "text"] = "auto"
+    format: Annotated[Literal["auto", "json", "text"], _ANY_CASE] = "auto"
 
 
 class Command(StrEnum):
@@ -145,6 +147,10 @@ class Settings(Section):
             allowed_links=self.moderation.allowed_links,
             denied_links=self.moderation.denied_links,
         )
+        for name, value in changes.items():
+            # It would pass for a list of its letters.
+            if isinstance(value, str) and isinstance(getattr(configured, name, None), tuple):
+                raise TypeError(f"{name} takes a list of strings, not one string.")
         return replace(configured, **_PRESETS[Command(command)] | changes)
 
     def changed(self, section: str, **values: Any) -> Self:

@@ -1,5 +1,6 @@
 """The `nivaradi` command. Each command imports what it needs only when it runs."""
 
+import io
 import signal
 import sys
 from importlib.metadata import version
@@ -33,6 +34,9 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # As an exception, so that workers are stopped and half-written output is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Sinhala cannot be printed in the encodings that some locales give a pipe.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         build_app()()
     except (NivaradiError, OSError) as error:

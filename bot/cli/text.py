@@ -1,5 +1,7 @@
 """The five text commands, which differ only in the stages that they run."""
 
+import os
+import stat
 import sys
 from collections.abc import Generator
 from contextlib import ExitStack, closing
@@ -26,6 +28,7 @@ from nivaradi.processors import Message, Options, Result
 if TYPE_CHECKING:
     from nivaradi.bot.settings import Settings
 
+_STDIN, _STDOUT = 0, 1
 SUMMARIES = {
     "fix": "Turn Singlish into Sinhala, correct English, and flag abuse.",
     "translate": "Turn Singlish into Sinhala.",
@@ -116,13 +119,19 @@ def _check_arguments(
         raise NivaradiError("Give either TEXT or --input, not both.")
     if picks and not input_path:
         raise NivaradiError("--column and --sheet choose from a file, so they need --input.")
-    if not output_path:
-        return
-    if as_json and format_of(output_path) not in (Format.TEXT, Format.JSONL):
+    if as_json and output_path and format_of(output_path) not in (Format.TEXT, Format.JSONL):
         raise NivaradiError(f"--json writes JSON Lines, which does not belong in {output_path}.")
-    both_exist = input_path and input_path.is_file() and output_path.is_file()
-    if input_path and both_exist and output_path.samefile(input_path):
-        raise NivaradiError(f"{output_path} is the input. Write to another file.")
+    if not has_texts and _is_one_file(input_path or _STDIN, output_path or _STDOUT):
+        raise NivaradiError(f"{output_path or 'The output'} is the input. Write to another file.")
+
+
+def _is_one_file(*places: Path | int) -> bool:
+    """By name or by redirection. A terminal may be both read and written."""
+    try:
+        source, target = map(os.stat, places)
+    except OSError:
+        return False
+    return stat.S_ISREG(source.st_mode) and os.path.samestat(source, target)
 
 
 def _answer(

@@ -13,6 +13,7 @@ from nivaradi.models.errors import NivaradiError
 # Exports hold NaN and halves of emoji, for which a stricter parser would refuse the whole file.
 _decode_at = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+_HOW_TO_SAVE = "Save one row a line, as pandas does with orient='records', lines=True."
 _PUNCTUATION = re.compile(r"\s*[{:,}]\s*")
 
 
@@ -24,9 +25,14 @@ class JsonCell(str):
 
 def read_jsonl(path: Path, encoding: str) -> Table:
     # Any line may bring a new field, so the header takes a pass of its own.
-    header = list({name: None for *_, names in _objects(path, encoding) for name in names})
-    if not header:
+    is_nested: dict[str, bool] = {}
+    for *_, parsed in _objects(path, encoding):
+        for name, value in parsed.items():
+            is_nested[name] = is_nested.get(name, True) and isinstance(value, dict)
+    if not (header := list(is_nested)):
         raise NivaradiError(f"{path} is empty.")
+    if all(is_nested.values()):
+        raise NivaradiError(f"Every field of {path} holds an object, not text. {_HOW_TO_SAVE}")
     rows = (
         Row(number, [fields.get(name, JsonCell()) for name in header])
         for number, line, _ in _objects(path, encoding)
@@ -45,8 +51,8 @@ def write_jsonl(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[st
         file.write(f"{{{','.join(fields)}}}\n")
 
 
-def _objects(path: Path, encoding: str) -> Iterator[tuple[int, str, Iterable[str]]]:
-    """The number of each line that is not empty, the line, and the names of its fields."""
+def _objects(path: Path, encoding: str) -> Iterator[tuple[int, str, dict[str, object]]]:
+    """The number of each line that is not empty, the line, and its fields."""
     for number, line in enumerate(read_lines(path, encoding), 1):
         if line.strip():
             try:
@@ -54,7 +60,7 @@ def _objects(path: Path, encoding: str) -> Iterator[tuple[int, str, Iterable[str
                     raise ValueError("each line must start with {")
                 yield number, line, parsed
             except (ValueError, RecursionError) as error:
-                fault = f"{path}, line {number}: not one JSON object: {error}"
+                fault = f"{path}, line {number}: not one JSON object: {error}. {_HOW_TO_SAVE}"
                 raise NivaradiError(fault) from None
 
 

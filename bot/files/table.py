@@ -65,10 +65,10 @@ def find_header(sample: Sequence[Row], wanted: Sequence[str]) -> int:
     named = [at for at, row in enumerate(sample) if names_columns(row, wanted)]
     if wanted and named:
         return max(named, key=lambda at: min(extent(sample[at]), usual))
-    # A guessed name may as well be a cell of data, so it wins only in a wider row just below.
+    # A guessed name may as well be a cell of data, so it wins only just below a title.
     first = wide[0]
-    wider = (at for at in wide[:3] if at in named and extent(sample[at]) > extent(sample[first]))
-    return next(wider, first)
+    below = (at for at in wide[:3] if at in named and _is_title(sample[first], sample[at]))
+    return next(below, first)
 
 
 def names_columns(row: Row, wanted: Sequence[str]) -> bool:
@@ -83,6 +83,13 @@ def extent(row: Row) -> int:
     while width and not row.cells[width - 1].strip():
         width -= 1
     return width
+
+
+def _is_title(row: Row, header: Row) -> bool:
+    """It is narrower, or it starts at the left and is half empty, as with a date at its far end."""
+    filled, names = ([cell for cell in r.cells if cell.strip()] for r in (row, header))
+    is_sparse = bool(row.cells[0].strip()) and 2 * len(filled) <= len(names)
+    return is_sparse or extent(row) < extent(header)
 
 
 def _positions(cells: Sequence[str], names: Sequence[str]) -> list[int]:

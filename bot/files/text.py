@@ -40,7 +40,7 @@ def format_of(path: Path) -> Format:
     return next((kind for kind in Format if suffix in kind.value), Format.TEXT)
 
 
-def read_raw_lines(path: Path, encoding: str, newline: str) -> Iterator[str]:
+def read_raw_lines(path: Path, encoding: str, newline: str | None) -> Iterator[str]:
     """Lines with their endings. `newline` is as for `open`."""
     opener = COMPRESSORS.get(path.suffix.lower(), open)
     try:

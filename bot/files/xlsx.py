@@ -28,7 +28,10 @@ def read_xlsx(path: Path, wanted: Sequence[str], sheet: str | None) -> Table:
         filled = [name for name in names if samples[name]] or names[:1]
         fitting = [n for n in filled if any(names_columns(r, wanted) for r in samples[n])] or filled
     if len(fitting) != 1:
-        raise NivaradiError(f"Say with --sheet which sheet of {path} to read: {', '.join(names)}.")
+        raise NivaradiError(
+            f"Say with --sheet which sheet of {path} to read or, for a command without that "
+            f"option, save it as a file of its own. Its sheets are: {', '.join(names)}."
+        )
     # A sheet stores no empty cell, yet a column at the end may have no name.
     width = max(map(extent, samples[fitting[0]]), default=0)
     rows = (Row(line, cells + [""] * (width - len(cells))) for line, cells in book.rows(fitting[0]))

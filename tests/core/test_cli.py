@@ -135,3 +135,9 @@ def test_help_imports_no_heavy_library(monkeypatch):
     imported = {line.split("|")[-1].strip() for line in run_cli("--help").stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"aiohttp", "aiokafka", "discord", "kenlm", "numpy", "pydantic"}
+
+
+def test_scores_are_printed_as_utf8_in_any_locale(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    (rows := tmp_path / "rows.csv").write_text("text,label,town\nhello,0,මාතර\n")
+    assert "accuracy:මාතර" in run_cli("evaluate", "moderation", rows, "--by", "town").stdout

@@ -80,6 +80,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name, text, c
     assert read(write(tmp_path / name, text), column) == (HEADER, 1, ROWS)
 
 
+def test_a_title_may_reach_the_last_column_and_a_header_may_miss_the_first(tmp_path):
+    path = write(tmp_path / "a.csv", "Export,,,May\nid,day,text,n\n1,2,hari,3\n")
+    assert read(path) == (["id", "day", "text", "n"], 2, [["1", "2", "hari", "3"]])
+    assert read_table(write(path, ",said\n0,Content\n1,na\n")).header == ["", "said"]
+
+
 def test_a_single_column_keeps_the_separators_in_its_text(tmp_path):
     path = write(tmp_path / "one.csv", 'remark\na; b\nc d\n"e, f"\n')
     assert read(path) == (["remark"], 0, [["a; b"], ["c d"], ["e, f"]])
@@ -119,6 +125,8 @@ def test_records_come_with_their_line_numbers_from_a_compressed_file(tmp_path):
         ("a.csv", 'id,text\n1,"a\n2,b\n', None, "line 2: unexpected end of data"),
         ("a.jsonl", '{"text": "a"}\n[1]\n', None, "line 2: not one JSON object"),
         ("a.jsonl", '{"text": "a"}\n{"a":' + "[" * 100_000, None, "line 2: not one JSON object"),
+        ("a.json", '[\n{"text": "a"}\n]', None, "Save one row a line"),
+        ("a.json", '{"text": {"0": "a", "1": "b"}}', None, "Save one row a line"),
         ("a.xlsx", "text\na\n", None, "as an xlsx workbook"),
         ("a.xls", "", None, "Use .xlsx or .csv"),
         ("a.xlsx.gz", "", None, "compressed already"),
@@ -216,6 +224,16 @@ def test_the_input_is_never_overwritten(tmp_path):
     assert source.read_text() == "a\n"
 
 
+def test_the_input_is_not_overwritten_or_added_to_by_redirection(tmp_path):
+    source = write(tmp_path / "in.txt", "a\n")
+    with source.open("r+") as file:
+        for option, stream in (("-o", "stdin"), ("-i", "stdout")):
+            command = [*NIVARADI, "fix", option, source]
+            done = subprocess.run(command, stderr=subprocess.PIPE, text=True, **{stream: file})
+            assert "is the input" in done.stderr
+    assert source.read_text() == "a\n"
+
+
 def test_a_fault_late_in_the_input_leaves_no_output(tmp_path):
     source = write(tmp_path / "in.csv", "id,text\n" + "1,a\n" * 1000 + "2,b,c\n")
     assert "line 1002" in fix("-i", source, "-o", tmp_path / "out.xlsx", check=False).stderr
@@ -258,7 +276,8 @@ def test_a_line_without_end_is_refused(tmp_path):
 
 def test_texts_come_from_lines_or_from_a_table(tmp_path):
     texts = ["hari, hodai", 'a "b"', "c", "na; ba"]
-    assert list(read_texts(write(tmp_path / "a.txt", "\r\n".join(texts)))) == texts
+    for ending in ("\r\n", "\r"):
+        assert list(read_texts(write(tmp_path / "a.txt", ending.join(texts)))) == texts
     assert list(read_texts(write(tmp_path / "a.csv", "May\n" + saved(delimiter=";")))) == texts
     assert list(read_texts(workbook(tmp_path / "a.xlsx", may=[HEADER, *ROWS]))) == texts
     with pytest.raises(NivaradiError, match=r"name the wanted column text\. Its columns are: a, b"):

@@ -61,3 +61,13 @@ def test_variables_that_kubernetes_sets_for_a_service_are_not_settings(load):
 def test_a_named_file_must_exist(tmp_path):
     with pytest.raises(NivaradiError, match="No such file"):
         load_settings(tmp_path / "absent.toml")
+
+
+def test_a_model_may_be_under_the_home_folder(load, tmp_path):
+    settings = load('[pipeline]\nmodels = ["~/mine"]', HOME=str(tmp_path))
+    assert settings.pipeline.models == (tmp_path / "mine",)
+
+
+def test_one_string_is_not_taken_for_a_list_of_its_letters(load):
+    with pytest.raises(TypeError, match="blocklist takes a list"):
+        load().options(blocklist="scam")
