@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -82,10 +82,30 @@ def print_comparison(
         table.append([metric, "score", "interval", "difference", "interval", "p"])
         table += [[row["model"], *_cells(row["scores"][metric])] for row in rows]
         table.append([""] * len(table[0]))
+    _print_table(table)
+    print_scores(facts)
+
+
+def print_side_by_side(
+    systems: Sequence[System], score: Callable[[Pipeline], Mapping[str, float]], as_json: bool
+) -> None:
+    """A column of plain scores for each system."""
+    columns = [(name, score(pipeline)) for name, pipeline in systems]
+    first = columns[0][1]
+    if len(columns) == 1:
+        print_scores(first, as_json)
+    elif as_json:
+        models = [{"model": name, "scores": scores} for name, scores in columns]
+        print(json.dumps({"models": models}, ensure_ascii=False))
+    else:
+        rows = ([metric, *(str(round(s[metric], 4)) for _, s in columns)] for metric in first)
+        _print_table([["", *(name for name, _ in columns)], *rows])
+
+
+def _print_table(table: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for name, *figures in table:
         print("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]).rstrip())
-    print_scores(facts)
 
 
 def _cells(score: Mapping[str, Any]) -> list[str]:

@@ -1,6 +1,6 @@
 """Trains a classifier, and calibrates it on rows that it has not seen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from zlib import crc32
@@ -20,6 +20,9 @@ _FEWEST_TO_CALIBRATE = 30
 """Of each label, among the rows held out."""
 _FEWEST_ROWS_SEEN = 3000
 _MOST_EPOCHS = 40
+_SMALL_SET = 200
+"""In rows. A larger set has wrong labels too, and learning every one would do harm."""
+_LONGER_RUNS = (2, 4, 8, 16, 32)
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,13 @@ def is_held_out(text: str, percent: int = 15) -> bool:
     return crc32(text.encode(errors="replace")) % 100 < percent
 
 
-def train_on(
+def attempts(
     examples: Sequence[Example], start: Start, seed: int, report: Callable[[str], None]
-) -> Classifier:
-    """Train on one set of rows. With enough of them, a first pass finds the calibration."""
+) -> Iterator[Classifier]:
+    """A model of one set of rows and then, if the set is small, others that train ever longer.
+
+    With enough rows, a first pass finds the calibration.
+    """
     epochs = min(max(3, _FEWEST_ROWS_SEEN // len(examples)), _MOST_EPOCHS)
     held_out = [example for example in examples if is_held_out(example.text)]
     positives = sum(example.label for example in held_out)
@@ -70,7 +76,11 @@ def train_on(
         rest = Corpus([example for example in examples if not is_held_out(example.text)])
         start = replace(start, calibration=calibrate(train([rest], start, epochs, seed), held_out))
     report(f"Training on {len(examples):,} rows")
-    return train([Corpus(examples)], start, epochs, seed)
+    yield train([Corpus(examples)], start, epochs, seed)
+    if len(examples) <= _SMALL_SET:
+        for times in _LONGER_RUNS:
+            report(f"Training {times} times as long")
+            yield train([Corpus(examples)], start, epochs * times, seed)
 
 
 def train(corpora: Sequence[Corpus], start: Start, epochs: int, seed: int) -> Classifier:

@@ -12,7 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
-from nivaradi.models.folder import Manifest, Source, writing
+from nivaradi.models.folder import BUNDLED, Manifest, Source, verify, writing
 from nivaradi.models.normalization.normalizer import FORMAT_VERSION, KIND, TABLES, Cue, Tables
 from nivaradi.models.romanize import Habit, romanize
 
@@ -64,12 +64,8 @@ def train(corpus: Corpus, out: Path, sources: list[Source]) -> None:
             is_clear = _dominates(english[readings[0]], (english[r] for r in readings[1:]))
             if len(short) > 3 and is_clear:
                 shorthand[short] = guesses.pop(short)[0]
-    cues = defaultdict(list)
-    for short, full, after, before in corpus.shorthand:
-        if after or before:
-            cues[short.lower()].append(Cue(full, after.split(), before.split()))
-        else:
-            shorthand[short.lower()] = full
+    trusted, cues = _trusted(corpus.shorthand)
+    shorthand |= trusted
     suspect = [pair for pair in pairs if pair[0] not in valid and pair[0] not in sinhala]
     misspellings = _clear_misspellings(suspect, {word: english[word] for word in words})
     not_words = shorthand.keys() | misspellings.keys()
@@ -89,9 +85,41 @@ def train(corpus: Corpus, out: Path, sources: list[Source]) -> None:
             if word not in usual and not re.search(r"(.)\1\1|(.)\2$", word)
         ),
     )
-    with writing(
-        out, Manifest(kind=KIND, format_version=FORMAT_VERSION, sources=sources)
-    ) as folder:
+    _save(tables, out, sources)
+
+
+def extend(
+    shorthand: Iterable[Sequence[str]], keep: Iterable[str], out: Path, sources: list[Source]
+) -> None:
+    """The shipped model, in which these short forms and kept words overrule what it knew."""
+    shipped = verify(BUNDLED / KIND, KIND, FORMAT_VERSION)
+    tables = msgspec.json.decode((BUNDLED / KIND / TABLES).read_bytes(), type=Tables)
+    (trusted, cues), kept = _trusted(shorthand), _count(keep)
+    for word in [*trusted, *kept]:
+        for table in (tables.shorthand, tables.misspellings, tables.singlish):
+            table.pop(word, None)
+        tables.cues.pop(word, None)
+        tables.guesses.pop(word, None)
+    tables.shorthand |= trusted
+    tables.cues |= {word: own + tables.cues.get(word, []) for word, own in cues.items()}
+    tables.keep = sorted({*tables.keep, *kept})
+    _save(tables, out, [*shipped.sources, *sources])
+
+
+def _trusted(rows: Iterable[Sequence[str]]) -> tuple[dict[str, str], dict[str, list[Cue]]]:
+    """The short forms that always hold, and those that hold only beside certain words."""
+    shorthand, cues = {}, defaultdict(list)
+    for short, full, after, before in rows:
+        if after or before:
+            cues[short.lower()].append(Cue(full, after.lower().split(), before.lower().split()))
+        else:
+            shorthand[short.lower()] = full
+    return shorthand, cues
+
+
+def _save(tables: Tables, out: Path, sources: list[Source]) -> None:
+    manifest = Manifest(kind=KIND, format_version=FORMAT_VERSION, sources=sources)
+    with writing(out, manifest) as folder:
         (folder / TABLES).write_bytes(msgspec.json.encode(tables, order="deterministic"))
 
 

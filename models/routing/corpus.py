@@ -23,7 +23,7 @@ def count_words(lines: Iterable[str]) -> Counter[str]:
     """Count running text. A line `word<TAB>count` stands for that many uses of the word."""
     counts: Counter[str] = Counter()
     for line in lines:
-        text, tab, count = line.rpartition("\t")
+        text, tab, count = line.rstrip().rpartition("\t")
         if tab and count.isdecimal():
             for word in words_of(text):
                 counts[word] += int(count)

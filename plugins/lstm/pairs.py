@@ -49,7 +49,7 @@ def read_two_columns(path: Path, encoding: str) -> Iterator[Row]:
         raise NivaradiError(f"{path}, line 1: there must be two columns, parted by a tab.")
     rows, columns = table.rows, [0, 1]
     for names in _USUAL_NAMES:
-        if all(map(table.has, names)) and table.column(names[0]) > 0:
+        if all(map(table.has, names)):
             columns = [*map(table.column, names)]
     if _SINHALA.search(table.header[1]):
         if table.title_rows:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from nivaradi.bot.hooks import Commands, ModelKind, Stage, hookimpl
 from nivaradi.models.folder import BUNDLED
-from nivaradi.plugins.moderate.commands import evaluate_moderation, train_classifier
+from nivaradi.plugins.moderate.evaluation import evaluate_moderation
+from nivaradi.plugins.moderate.training import train_classifier
 from nivaradi.processors.flags import ABUSE, SPAM
 
 if TYPE_CHECKING:

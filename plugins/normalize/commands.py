@@ -1,22 +1,18 @@
 """`nivaradi train normalization` and `nivaradi evaluate normalization`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from nivaradi.bot.cli.common import (
-    ConfigOption,
-    EncodingOption,
-    JsonOption,
-    ModelsOption,
-    OutOption,
-    open_pipeline,
-    print_scores,
-)
-from nivaradi.bot.files import read_records, read_texts
+from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption, OutOption
+from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_side_by_side
+from nivaradi.bot.files import read_filled, read_texts
+from nivaradi.bot.pipeline import Pipeline
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 
@@ -27,57 +23,73 @@ def _file(description: str) -> typer.models.OptionInfo:
 
 
 def train_normalization(
-    english: Annotated[Path, _file("Edited English text.")],
-    singlish: Annotated[Path, _file("Romanized Sinhala, as people type it.")],
-    sinhala: Annotated[Path, _file("Text in Sinhala script.")],
     out: OutOption,
-    shorthand: Annotated[Path | None, _file("A table: short, full, after, before.")] = None,
-    misspellings: Annotated[Path | None, _file("A table: wrong, right.")] = None,
+    shorthand: Annotated[
+        Path | None, _file("A table: short, full and, if wanted, after and before.")
+    ] = None,
     keep: Annotated[Path | None, _file("Words and names never to rewrite.")] = None,
+    english: Annotated[Path | None, _file("Edited English text.")] = None,
+    singlish: Annotated[Path | None, _file("Romanized Sinhala, as people type it.")] = None,
+    sinhala: Annotated[Path | None, _file("Text in Sinhala script.")] = None,
+    misspellings: Annotated[Path | None, _file("A table: wrong, right.")] = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Learn which short forms and misspellings have only one reading."""
-    from nivaradi.models.normalization.training import Corpus, train
+    """Add your own short forms to the shipped model, or build a new one from three corpora."""
+    from nivaradi.models.normalization.training import Corpus, extend, train
 
-    def rows(path: Path | None, *columns: str) -> Iterable[list[str]]:
-        return [row.cells for row in read_records(path, columns, encoding)] if path else []
+    def rows(path: Path | None, *columns: str, optional: Sequence[str] = ()) -> list[list[str]]:
+        return [r.cells for r in read_filled(path, columns, encoding, optional)] if path else []
+
+    def lines(path: Path) -> Iterator[str]:
+        texts = filter(str.strip, read_texts(path, encoding))
+        if not (first := next(texts, "")):
+            raise NivaradiError(f"{path} has no text to learn from.")
+        return chain([first], texts)
 
     check_replaceable(out)
-    corpus = Corpus(
-        english=read_texts(english, encoding),
-        singlish=read_texts(singlish, encoding),
-        sinhala=read_texts(sinhala, encoding),
-        shorthand=rows(shorthand, "short", "full", "after", "before"),
-        misspellings=rows(misspellings, "wrong", "right"),
-        keep=read_texts(keep, encoding) if keep else [],
-    )
+    short_forms = rows(shorthand, "short", "full", optional=("after", "before"))
+    kept = lines(keep) if keep else ()
     paths = (english, singlish, sinhala, shorthand, misspellings, keep)
-    train(corpus, out, [Source(path.name) for path in paths if path])
+    sources = [Source(path.name) for path in paths if path]
+    if english and singlish and sinhala:
+        slips = rows(misspellings, "wrong", "right")
+        corpus = Corpus(lines(english), lines(singlish), lines(sinhala), short_forms, slips, kept)
+        train(corpus, out, sources)
+    elif (short_forms or keep) and not (english or singlish or sinhala or misspellings):
+        extend(short_forms, kept, out, sources)
+    else:
+        raise NivaradiError(
+            "To add to the shipped model, give only rows of --shorthand or words to --keep. "
+            "A new model needs all of --english, --singlish and --sinhala."
+        )
 
 
 def evaluate_normalization(
     file: Annotated[Path, typer.Argument(help="A table with the columns original and normalized.")],
-    models: ModelsOption = None,
+    models: RivalsOption = None,
     config: ConfigOption = None,
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,
 ) -> None:
     """Precision and recall of the changes, ignoring case, and how much right text is changed."""
-    rows = [row.cells for row in read_records(file, ["original", "normalized"], encoding)]
+    rows = [row.cells for row in read_filled(file, ["original", "normalized"], encoding)]
     if not rows:
         raise NivaradiError(f"{file} has no rows to score.")
-    results = open_pipeline(config, models).process_many((row[0] for row in rows), "normalize")
+    print_side_by_side(open_systems(config, models), partial(_score, rows), as_json)
+
+
+def _score(rows: Sequence[Sequence[str]], pipeline: Pipeline) -> dict[str, float]:
+    results = pipeline.process_many((row[0] for row in rows), "normalize")
     made = [_changes(result.original, result.text) for result in results]
     wanted = [_changes(*row) for row in rows]
     right = sum(len(ours & theirs) for ours, theirs in zip(made, wanted, strict=True))
     needless = [bool(ours) for ours, theirs in zip(made, wanted, strict=True) if not theirs]
-    scores = {
+    return {
         "messages": len(rows),
         "precision": right / max(sum(map(len, made)), 1),
         "recall": right / max(sum(map(len, wanted)), 1),
         "right_messages_changed": sum(needless) / max(len(needless), 1),
     }
-    print_scores(scores, as_json)
 
 
 def _changes(before: str, after: str) -> set[tuple[int, str]]:

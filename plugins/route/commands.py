@@ -1,6 +1,8 @@
 """`nivaradi train routing` and `nivaradi evaluate routing`."""
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,16 +12,18 @@ from nivaradi.bot.cli.common import (
     ConfigOption,
     EncodingOption,
     JsonOption,
-    ModelsOption,
     OutOption,
     SeedOption,
-    open_pipeline,
-    print_scores,
+    report_progress,
 )
+from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_side_by_side
 from nivaradi.bot.files import read_records, read_texts
+from nivaradi.bot.pipeline import Pipeline
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 from nivaradi.processors import Language
+
+_FEW_WORDS = 5000
 
 
 def train_routing(
@@ -46,6 +50,12 @@ def train_routing(
     for path, words in zip(paths, counts, strict=True):
         if not words:
             raise NivaradiError(f"{path} has no words of its own in Latin letters to learn from.")
+    for path, words in zip((english, singlish), counts, strict=False):
+        if len(words) < _FEW_WORDS:
+            report_progress(
+                f"{path} has only {len(words):,} different words. A router knows no others, so "
+                "this one will miss much of that language."
+            )
     train(counts, out, [Source(path.name) for path in paths], seed)
 
 
@@ -54,7 +64,7 @@ def evaluate_routing(
     expected: Annotated[
         Language | None, typer.Option(help="Route as `translate` or `correct` does.")
     ] = None,
-    models: ModelsOption = None,
+    models: RivalsOption = None,
     config: ConfigOption = None,
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,
@@ -63,20 +73,26 @@ def evaluate_routing(
     rows = list(read_records(file, ["text", "language"], encoding))
     if not rows:
         raise NivaradiError(f"{file} has no rows to score.")
-    for row in rows:
-        if row.cells[1] not in list(Language):
+    texts = [row.cells[0] for row in rows]
+    labels = [row.cells[1].strip().lower() for row in rows]
+    for row, label in zip(rows, labels, strict=True):
+        if label not in list(Language):
             known = ", ".join(Language)
             raise NivaradiError(f"{file}, line {row.line}: the language must be one of {known}.")
-    texts, labels = zip(*(row.cells for row in rows), strict=True)
-    results = open_pipeline(config, models).process_many(
-        texts, stages=("route",), expected=expected
-    )
+    score = partial(_score, texts, labels, expected)
+    print_side_by_side(open_systems(config, models), score, as_json)
+
+
+def _score(
+    texts: Sequence[str], labels: Sequence[str], expected: Language | None, pipeline: Pipeline
+) -> dict[str, float]:
+    results = pipeline.process_many(texts, stages=("route",), expected=expected)
     pairs = Counter(zip(labels, (result.language for result in results), strict=True))
     totals = Counter(labels)
-    scores: dict[str, float] = {"messages": len(rows)}
-    scores["accuracy"] = sum(pairs[language, language] for language in Language) / len(rows)
+    scores: dict[str, float] = {"messages": len(texts)}
+    scores["accuracy"] = sum(pairs[language, language] for language in Language) / len(texts)
     for language in filter(totals.get, Language):
         scores[f"{language}_recall"] = pairs[language, language] / totals[language]
     if english := totals[Language.ENGLISH]:
         scores["english_as_singlish"] = pairs[Language.ENGLISH, Language.SINGLISH] / english
-    print_scores(scores, as_json)
+    return scores

@@ -8,7 +8,7 @@ import typer
 
 from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption, print_scores
 from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_comparison
-from nivaradi.bot.files import read_records, read_table
+from nivaradi.bot.files import read_filled, read_table
 from nivaradi.bot.pipeline import Pipeline
 from nivaradi.models.errors import NivaradiError
 
@@ -38,7 +38,7 @@ def evaluate_translation(
     column = "sinhala" if table.has("sinhala") and not table.has(wanted) else wanted
     is_parallel = table.has("source") and table.has("target")
     columns = ["source", "target"] if is_parallel else ["romanized", column]
-    pairs = [row.cells for row in read_records(file, columns, encoding)]
+    pairs = [row.cells for row in read_filled(file, columns, encoding)]
     if not pairs:
         raise NivaradiError(f"{file} has no rows to score.")
     systems = open_systems(config, models)

@@ -107,7 +107,12 @@ def test_a_pair_is_its_words_less_what_stays_in_place(tmp_path, header):
 
 
 @pytest.mark.parametrize(
-    "content", ["Translated\tRomanized\nමම\tmama\n", "id\tsource\ttarget\n7\tmama\tමම\n"]
+    "content",
+    [
+        "Translated\tRomanized\nමම\tmama\n",
+        "id\tsource\ttarget\n7\tmama\tමම\n",
+        "source\treviewer\ttarget\nmama\tAmal\tමම\n",
+    ],
 )
 def test_a_header_can_name_other_columns(tmp_path, content):
     (path := tmp_path / "pairs.tsv").write_text(content)

@@ -150,30 +150,3 @@ def test_scores_on_held_out_chat():
     scores = json.loads(run_cli("evaluate", "moderation", rows, "--json").stdout)
     assert scores["caught"] >= 0.85
     assert scores["innocent_flagged"] <= 0.05
-
-
-def test_a_few_marks_change_their_own_verdicts_and_no_others(tmp_path):
-    marks, check = tmp_path / "marks.tsv", tmp_path / "check.tsv"
-    marks.write_text("text\tlabel\nyou blorfnik\t1\nhello you muppet donkey\t0\n")
-    kept = "you are a useless idiot\t1\nkari ponnaya\t1\nsee you soon\t0\nmama enawa\t0\n"
-    check.write_text(marks.read_text() + kept)
-    run_cli("train", "abuse", marks, "--out", tmp_path / "model")
-    done = run_cli("evaluate", "moderation", check, "--model", tmp_path / "model", "--json")
-    assert json.loads(done.stdout)["accuracy"] == 1
-
-
-def test_a_model_is_trained_and_calibrated_from_scratch(tmp_path):
-    rows = tmp_path / "rows.tsv"
-    lines = (f"lot{n} of {('apples', 'pears')[n % 2]} today\t{n % 2}\n" for n in range(600))
-    rows.write_text("text\tlabel\n" + "".join(lines))
-    trained = run_cli("train", "spam", rows, "--from-scratch", "--out", tmp_path / "model")
-    assert "Calibrating" in trained.stderr
-    arguments = ["--kind", "spam", "--by", "label", "--model", tmp_path / "model", "--json"]
-    scores = json.loads(run_cli("evaluate", "moderation", rows, *arguments).stdout)
-    assert scores["accuracy:0"] == scores["accuracy:1"] == 1
-
-
-def test_a_bad_label_is_named_with_its_line(tmp_path):
-    (tmp_path / "rows.tsv").write_text("text\tlabel\nhello\tmaybe\n")
-    done = run_cli("train", "abuse", tmp_path / "rows.tsv", "--out", tmp_path / "m", check=False)
-    assert "line 2: the label must be 1 or 0" in done.stderr

@@ -130,3 +130,27 @@ def test_a_trained_model_is_served_and_scored(tmp_path):
         "recall": pytest.approx(2 / 3),
         "right_messages_changed": 0,
     }
+
+
+def test_short_forms_and_kept_words_are_added_to_the_shipped_model(tmp_path):
+    (own := tmp_path / "own.csv").write_text("Short,Full\nLec ,lecture\n")
+    (keep := tmp_path / "keep.txt").write_text("pls\n")
+    model = tmp_path / "model"
+    run_cli("train", "normalization", "--shorthand", own, "--keep", keep, "--out", model)
+    done = run_cli("normalize", "--model", model, "pls come to the lec 2mrw")
+    assert done.stdout == "pls come to the lecture tomorrow\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "text", "fault"),
+    [
+        (["shorthand"], "short,full\nlec,\n", "line 2: full is empty"),
+        (["english", "singlish", "sinhala"], "text\n", "has no text to learn from"),
+        (["english"], "text\nhello\n", "needs all of --english, --singlish and --sinhala"),
+    ],
+)
+def test_what_cannot_be_learnt_from_is_refused(tmp_path, options, text, fault):
+    (path := tmp_path / "a.csv").write_text(text)
+    arguments = [f"--{name}={path}" for name in options]
+    done = run_cli("train", "normalization", *arguments, "--out", tmp_path / "m", check=False)
+    assert fault in done.stderr

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nivaradi.models.routing import Router
+from nivaradi.models.routing.corpus import count_words
 from nivaradi.processors import Draft, Language, Message, Options
 from nivaradi.processors.route import Route
 from tests.support import ROOT, run_cli
@@ -181,9 +182,14 @@ def test_a_trained_model_replaces_the_shipped_one(tmp_path):
     for name, text in corpus.items():
         (tmp_path / name).write_text(text)
         arguments += [f"--{name}", tmp_path / name]
-    run_cli("train", "routing", *arguments, "--out", tmp_path / "model")
+    trained = run_cli("train", "routing", *arguments, "--out", tmp_path / "model")
+    assert "english has only 3 different words" in trained.stderr
     done = run_cli("normalize", "--json", "--model", tmp_path / "model", "mama gedara yanawa")
     assert json.loads(done.stdout)["language"] == "english"
+
+    (rows := tmp_path / "rows.csv").write_text("Text,Language\nmama gedara yanawa, English\n")
+    done = run_cli("evaluate", "routing", rows, "--model=shipped", "--model", tmp_path / "model")
+    assert done.stdout.splitlines()[2].split() == ["accuracy", "0.0", "1.0"]
 
     (tmp_path / "other").write_text("12 34")
     refused = run_cli("train", "routing", *arguments, "--out", tmp_path / "model", check=False)
@@ -194,3 +200,7 @@ def test_an_unknown_label_is_named_with_its_line(tmp_path):
     (tmp_path / "rows.tsv").write_text("text\tlanguage\nhola\tspanish\n")
     done = run_cli("evaluate", "routing", tmp_path / "rows.tsv", check=False)
     assert "line 2: the language must be one of" in done.stderr
+
+
+def test_a_count_may_have_spaces_after_it():
+    assert count_words(["mama\t50 ", "mama 2"]) == {"mama": 51}

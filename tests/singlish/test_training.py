@@ -105,3 +105,9 @@ def test_evaluation_picks_the_column_that_fits(tmp_path):
     translated = json.loads(run_cli(*command).stdout)
     assert (translated["wer"], round(translated["bleu"])) == (0, 100)
     assert json.loads(run_cli(*command, "--keep-english").stdout)["wer"] == pytest.approx(20)
+
+
+def test_evaluation_refuses_a_row_without_its_reference(tmp_path):
+    (rows := tmp_path / "rows.csv").write_text("romanized,translated\nmama,මම\noya,\n")
+    done = run_cli("evaluate", "translation", rows, check=False)
+    assert "line 3: translated is empty" in done.stderr

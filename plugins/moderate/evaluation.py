@@ -1,0 +1,69 @@
+"""`nivaradi evaluate moderation`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated, Literal
+
+import typer
+
+from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption
+from nivaradi.bot.cli.comparison import SHIPPED, RivalsOption, open_systems, print_side_by_side
+from nivaradi.bot.pipeline import Pipeline
+from nivaradi.bot.resources import kind_of
+from nivaradi.plugins.moderate.rows import COLUMNS, Labelled, flags_of, read_labelled
+from nivaradi.processors.flags import ABUSE, SPAM, may_act
+
+
+def evaluate_moderation(
+    file: Annotated[Path, typer.Argument(help=f"A table {COLUMNS}.")],
+    kind: Annotated[
+        Literal["abuse", "spam"] | None,
+        typer.Option(help="The flag to score.", show_default="that of --model, or abuse"),
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Add the accuracy for each of its values.")
+    ] = None,
+    models: RivalsOption = None,
+    config: ConfigOption = None,
+    encoding: EncodingOption = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Score the flags of `nivaradi moderate`, as they are reported and as they may be acted on."""
+    rows = read_labelled(file, encoding, by)
+    roles = {kind_of(Path(folder)).role for folder in models or () if folder != SHIPPED}
+    flag = kind or (SPAM if SPAM in roles and ABUSE not in roles else ABUSE)
+    print_side_by_side(open_systems(config, models), partial(_score, rows, flag, bool(by)), as_json)
+
+
+def _score(
+    rows: Sequence[Labelled], kind: str, by_group: bool, pipeline: Pipeline
+) -> dict[str, float]:
+    labels = [row.label for row in rows]
+    flags = flags_of(rows, kind, pipeline)
+    reported = [*map(bool, flags)]
+    acted = [any(map(may_act, found)) for found in flags]
+    scores = {
+        "messages": len(labels),
+        "macro_f1": fmean(_f1(labels, reported, of) for of in {*labels, *reported}),
+        "caught": _share(reported, labels, True),
+        "innocent_flagged": _share(reported, labels, False),
+        "caught_to_act": _share(acted, labels, True),
+        "innocent_to_act": _share(acted, labels, False),
+    }
+    outcomes = defaultdict(list)
+    for row, flagged in zip(rows, reported, strict=True):
+        outcomes[f"accuracy:{row.group}" if by_group else "accuracy"].append(row.label == flagged)
+    return scores | {name: sum(right) / len(right) for name, right in sorted(outcomes.items())}
+
+
+def _f1(labels: Sequence[bool], guesses: Sequence[bool], of: bool) -> float:
+    right = sum(label == guess == of for label, guess in zip(labels, guesses, strict=True))
+    return 2 * right / (labels.count(of) + guesses.count(of))
+
+
+def _share(flagged: Sequence[bool], labels: Sequence[bool], among: bool) -> float:
+    chosen = [flag for flag, label in zip(flagged, labels, strict=True) if label == among]
+    return sum(chosen) / max(len(chosen), 1)
