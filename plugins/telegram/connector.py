@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from typing import Any
 
 import telegram
 from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
@@ -15,7 +16,7 @@ from nivaradi.bot.host import Host
 from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.telegram.platform import TelegramPlatform, seconds_to_wait
 from nivaradi.plugins.telegram.settings import TelegramSettings
-from nivaradi.plugins.telegram.transport import Transport
+from nivaradi.plugins.telegram.transport import PATIENCE_SECONDS, Transport
 from nivaradi.plugins.telegram.updates import WANTED, read_update
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ class TelegramConnector:
             # Telegram keeps the last batch until a later request confirms it.
             with suppress(TelegramError):
                 if self._offset:
-                    await self._api.get_updates(self._offset, limit=1)
+                    await self._get_updates(wait=0)
 
     async def _poll(self, bot: Bot) -> None:
         delay = _FIRST_RETRY_SECONDS
@@ -79,18 +80,22 @@ class TelegramConnector:
         if not self._introduced:
             await self._introduce()
         # After trouble, ask without waiting, so that the recovery shows at once.
-        wait = 0 if self.problem else _POLL_SECONDS
-        updates = await self._api.get_updates(self._offset, timeout=wait, allowed_updates=WANTED)
+        updates = await self._get_updates(wait=0 if self.problem else _POLL_SECONDS)
         self.problem = None
         for update in updates:
-            self._offset = update.update_id + 1
+            self._offset = update["update_id"] + 1
             try:
-                if event := read_update(self._platform, update):
+                if event := read_update(self._platform, telegram.Update.de_json(update, self._api)):
                     bot.receive(event)
             except Exception:
                 # A restart would fetch the same update again, and never get past it.
                 log.exception("Skipping an update that could not be read")
         await bot.catch_up()
+
+    async def _get_updates(self, wait: int) -> Any:
+        """As plain JSON. If one is unreadable, the library's own call logs them all and fails."""
+        query = {"offset": self._offset, "timeout": wait, "allowed_updates": WANTED}
+        return await self._api._post("getUpdates", query, read_timeout=wait + PATIENCE_SECONDS)
 
     async def _introduce(self) -> None:
         await self._api.initialize()

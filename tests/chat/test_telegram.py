@@ -219,6 +219,15 @@ async def test_polling_survives_outages_and_a_second_poller(world, caplog):
     assert caplog.text.count("Another program is using this Telegram token") == 1
 
 
+async def test_an_update_that_the_library_cannot_read_costs_no_other_and_is_not_quoted(
+    world, caplog
+):
+    await world.server.say(AMAL, "a whisper", PRIVATE, dice={"of_a_newer_kind": True})
+    assert (await world.ask(BIMAL, SINGLISH, PRIVATE)).text == SINHALA
+    assert caplog.messages == ["Skipping an update that could not be read"]
+    caplog.clear()
+
+
 async def test_members_and_admins_get_their_own_menus_in_both_languages(world):
     menus = {
         (menu["scope"]["type"], menu.get("language_code")): [c["command"] for c in menu["commands"]]
