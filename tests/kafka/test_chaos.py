@@ -1,10 +1,14 @@
 import asyncio
 
+import pytest
+
 from ops.kafka.chaos import run_chaos
 from ops.kafka.rig import comment
 from tests.kafka import complaint
 
 
+# It starts ten servers, and as the first test it also waits for the broker's download.
+@pytest.mark.timeout(600)
 async def test_nothing_is_lost_and_with_exactly_once_nothing_is_repeated(broker):
     verdicts = await run_chaos(broker, 10_000, pipeline__stages="shout", kafka__session_timeout=3)
     assert len(verdicts) == 10
