@@ -26,6 +26,8 @@ _RAREST = 6.5
 _COMMON_WORDS = 4000
 # All costs are in log10. The first is that of a word being misspelt at all.
 _MISSPELLING_COST = 1.2
+# The trigram model scores all unknown words as one, which makes each seem common.
+_UNKNOWN_COST = 2.5
 _LISTED_COST = 1.0
 _NAME_COST = 1.0
 _LOST_SPACE_COST = 2.4
@@ -74,6 +76,7 @@ class Speller:
         before, after = words[max(start - 2, 0) : start], words[end : end + 2]
         was, now = (
             self._words.score(" ".join((*before, *middle, *after)).lower(), start < 2, False)
+            - _UNKNOWN_COST * sum(map(self.is_rare, middle))
             for middle in (words[start:end], new)
         )
         return float(now - was)

@@ -10,7 +10,7 @@ from nivaradi.models.spelling.words import cased_like
 from nivaradi.models.tagger.labels import INSERTIONS, Action
 from nivaradi.models.tagger.model import Reading, Tagger
 
-_NEGLIGIBLE = 0.15
+_NEGLIGIBLE = 0.05
 _ACTIONS = tuple(Action)
 
 

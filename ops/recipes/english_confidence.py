@@ -2,14 +2,14 @@
 
     python -m ops.recipes.english_confidence DATA
 
-Two logistic regressions weigh the signs of an edit and of a sentence. Each is then shifted, for
-prose and for chat, so that its threshold lies at 0.
+For prose and for chat, two logistic regressions weigh the signs of an edit and of a sentence. Each
+is then shifted so that its threshold lies at 0.
 """
 
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import log
 from pathlib import Path
@@ -25,30 +25,31 @@ from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import from_tokens, split
 from nivaradi.models.tagger.proposals import Proposal
 from nivaradi.plugins.correct.evaluation import Benchmark, read_benchmark
-from nivaradi.processors.correct.confidence import Evidence, Signs, edit_signs, odds, sentence_signs
-from nivaradi.processors.correct.grammar import Grammar, Verdict
+from nivaradi.processors.correct.confidence import Clues, Evidence, Signs, odds
+from nivaradi.processors.correct.grammar import Grammar, Verdict, independent
+from nivaradi.processors.correct.prose import is_prose
 
 HERE = Path(__file__).parent
 OUT = HERE.parents[1] / "processors/correct/confidence.json"
 # An edit raises F0.5 if its chance of being right is above F0.5 / 1.25. One reference misses some.
-LEAST_CHANCE = {"prose": 0.27, "chat": 0.45}
-# The share of the web's correct sentences that the tagger may change. Spelling changes some more.
-FALSE_ALARMS = 0.036
-# In log odds. People's chat is right far more often than the development set's.
-CHAT_CAUTION = 1.5
-WEIGHT = {"chat": 2, "essays": 1, "web": 1}
+LEAST_CHANCE = {"prose": 0.25, "chat": 0.4}
+# The share of correct sentences that the tagger may change. Spelling changes some more.
+FALSE_ALARMS = {"prose": ("web", 0.038), "chat": ("chat", 0.007)}
+# A sign that is seen less often would be fitted to a few sentences.
+FEWEST_SIGHTINGS = 12
+PULL = 4
 # One essay topic must not teach that some word is always wrong.
 MOST_REPEATS = 8
 
 
 @dataclass
 class Case:
-    """A sentence for which the tagger has proposals."""
+    """A reading of a sentence for which the tagger has proposals."""
 
     source: str
     correct: bool
-    words: list[str]
     evidence: Evidence
+    clues: Clues
     edits: list[tuple[Signs, float]]
     """Each with the share of the references that it brings nearer."""
 
@@ -70,78 +71,75 @@ def rightness(old: list[str], new: list[str], references: list[list[str]]) -> fl
     return float(np.mean([distance(new, ref) < distance(old, ref) for ref in references]) ** 0.7)
 
 
-def collect(data: Path, speller: Speller) -> tuple[list[Case], int]:
-    """The cases, and how many correct sentences from the web were read."""
-    pipeline, cases, web_sentences, repeats = Pipeline(), [], 0, Counter()
+def collect(sets: Iterable[tuple[str, Benchmark]]) -> tuple[list[Case], Counter[tuple[str, str]]]:
+    """The cases, and how many correct texts of each style and source were read."""
+    pipeline, speller = Pipeline(), Speller(BUNDLED / "spelling")
+    cases, correct_texts, repeats = [], Counter(), Counter()
 
     def record(
-        grammar: Grammar, words: list[str], proposals: list[Proposal], evidence: Evidence, **_: bool
+        grammar: Grammar, words: list[str], proposals: list[Proposal], evidence: Evidence
     ) -> Verdict:
-        edits = []
-        for proposal, change in grammar.allowed(words, proposals, evidence.prose):
-            old = " ".join(words[proposal.start : proposal.end])
+        """Makes the right edits, so that later readings are learnt from too."""
+        candidates = [*grammar.candidates(words, proposals, evidence.prose)]
+        clues, edits, right = Clues(speller, words, candidates, evidence), [], []
+        for candidate in sorted(candidates, key=lambda c: -c.probability):
+            change = candidate.change
+            new = [*words[: change.start], *change.words, *words[change.end :]]
+            share = 0 if correct else rightness(words, new, references)
+            right += [candidate] * (share > 0.5 and candidate.probability > 0.4)
+            old = " ".join(words[change.start : change.end])
             repeats[old] += len(old) > 5
             if repeats[old] <= MOST_REPEATS or source != "essays":
-                new = [*words[: change.start], *change.words, *words[change.end :]]
-                signs = edit_signs(speller, words, proposal, change.kind, evidence)
-                edits.append((signs, 0 if correct else rightness(words, new, references)))
-        cases.append(Case(source, correct, words, evidence, edits))
-        return Verdict([], settled=True)
+                edits.append((clues.of_edit(candidate), share))
+        cases.append(Case(source, correct, evidence, clues, edits))
+        return Verdict([*independent(right)], settled=False)
 
     with patch.object(Grammar, "choose", record):
-        for source, benchmark in dev_sets(data):
+        for source, benchmark in sets:
             for text, answers in zip(benchmark.sources, benchmark.references, strict=True):
                 correct = all(answer == text for answer in answers)
                 references = [
                     from_tokens(a.split()) if benchmark.tokenized else split(a) for a in answers
                 ]
-                web_sentences += correct and source == "web"
+                correct_texts["prose" if is_prose(text) else "chat", source] += correct
                 if correct or source != "web":
                     pipeline.process(text, "correct", tokenized=benchmark.tokenized)
-    return [case for case in cases if case.edits], web_sentences
+    return [case for case in cases if case.edits], correct_texts
 
 
-def regression(rows: Sequence[tuple[Signs, float, float]]) -> Signs:
-    """Rows of signs, the answer and its weight."""
-    names = sorted({name for signs, _, _ in rows for name in signs})
-    x = np.array([[signs.get(name, 0) for name in names] for signs, _, _ in rows], float)
-    y, importance = np.array([row[1:] for row in rows], float).T
-    weights = fit_logistic(x, y, pull=4, importance=importance)
-    return dict(zip(names, weights.tolist(), strict=True))
+def regression(rows: Sequence[tuple[Signs, float]]) -> Signs:
+    """Rows of signs and the answer."""
+    sightings = Counter(name for signs, _ in rows for name in signs if signs[name])
+    names = sorted(name for name, count in sightings.items() if count >= FEWEST_SIGHTINGS)
+    x = np.array([[signs.get(name, 0) for name in names] for signs, _ in rows], float)
+    weights = fit_logistic(x, np.array([answer for _, answer in rows], float), pull=PULL)
+    return {n: round(w, 2) for n, w in zip(names, weights.tolist(), strict=True) if abs(w) > 0.05}
 
 
-def fit_edits(cases: list[Case]) -> Signs:
-    learners = (case for case in cases if case.source != "web")
-    weights = regression([(*edit, WEIGHT[c.source]) for c in learners for edit in c.edits])
-    for style, chance in LEAST_CHANCE.items():
-        weights[style] -= log(chance / (1 - chance))
-    return weights
+def shifted(weights: Signs, threshold: float) -> Signs:
+    return weights | {"bias": round(weights.get("bias", 0) - threshold, 2)}
 
 
-def fit_sentences(cases: list[Case], by_edit: Signs, web_sentences: int, speller: Speller) -> Signs:
-    rows = []
-    for case in cases:
-        likely = [value for signs, _ in case.edits if (value := odds(by_edit, signs)) > 0]
-        if likely:
-            rows.append((case, sentence_signs(speller, case.words, likely, case.evidence)))
-    weights = regression([(signs, not case.correct, WEIGHT[case.source]) for case, signs in rows])
-    weights["chat"] -= CHAT_CAUTION
-    web = [(c.evidence.prose, odds(weights, signs)) for c, signs in rows if c.source == "web"]
-    allowed = round(FALSE_ALARMS * web_sentences) - sum(v > 0 for prose, v in web if not prose)
-    weights["prose"] -= sorted(value for prose, value in web if prose)[-allowed]
-    return weights
+def fit(style: str, cases: list[Case], correct_texts: Counter[tuple[str, str]]) -> dict[str, Signs]:
+    cases = [case for case in cases if case.evidence.style == style]
+    by_edit = regression([edit for case in cases if not case.correct for edit in case.edits])
+    by_edit = shifted(by_edit, log(LEAST_CHANCE[style] / (1 - LEAST_CHANCE[style])))
+    rows = [
+        (case, case.clues.of_sentence(likely))
+        for case in cases
+        if not case.evidence.faulty and (likely := case.clues.likely(by_edit))
+    ]
+    by_sentence = regression([(signs, not case.correct) for case, signs in rows])
+    source, share = FALSE_ALARMS[style]
+    alarms = [odds(by_sentence, s) for case, s in rows if case.correct and case.source == source]
+    threshold = sorted(alarms)[-round(share * correct_texts[style, source])]
+    return {"edit": by_edit, "sentence": shifted(by_sentence, threshold)}
 
 
 def main(data: Path) -> None:
-    speller = Speller(BUNDLED / "spelling")
-    cases, web_sentences = collect(data / "english/benchmarks", speller)
-    by_edit = fit_edits(cases)
-    fitted = {"edit": by_edit, "sentence": fit_sentences(cases, by_edit, web_sentences, speller)}
-    rounded = {
-        question: {name: round(value, 2) for name, value in weights.items() if abs(value) > 0.05}
-        for question, weights in fitted.items()
-    }
-    OUT.write_text(json.dumps(rounded, indent=2) + "\n")
+    cases, correct_texts = collect(dev_sets(data / "english/benchmarks"))
+    fitted = {style: fit(style, cases, correct_texts) for style in LEAST_CHANCE}
+    OUT.write_text(json.dumps(fitted, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -10,9 +10,10 @@ from nivaradi.models.tagger.proposals import propose
 from nivaradi.processors.correct.articles import wrong_articles
 from nivaradi.processors.correct.confidence import Evidence
 from nivaradi.processors.correct.grammar import Grammar
-from nivaradi.processors.correct.habits import habits
 from nivaradi.processors.correct.passage import Change, Passage, english_passages, findings
 from nivaradi.processors.correct.prose import is_prose, missing_capitals, missing_spaces
+from nivaradi.processors.correct.rules import broken_rules
+from nivaradi.processors.correct.rules.irregular import irregular_verbs
 from nivaradi.processors.correct.spelling import Spelling
 from nivaradi.processors.draft import Draft, Findings
 
@@ -24,7 +25,7 @@ class Correct:
         self._speller = speller
         self._tagger = tagger
         self._spelling = Spelling(speller, origins, tagger)
-        self._grammar = Grammar(speller)
+        self._grammar = Grammar(speller, tagger.forms)
 
     def process(self, drafts: Sequence[Draft]) -> list[Findings]:
         passages = [english_passages(draft) for draft in drafts]
@@ -43,22 +44,28 @@ class Correct:
 
     def _correct(self, passage: Passage, prose: bool) -> Generator[list[str], Reading, None]:
         """Yields words whenever it needs the tagger's reading of them."""
+        forms = self._tagger.forms
+        passage.apply(irregular_verbs(passage.words, forms, self._speller.knows))
         passage.apply(self._spelling.plain_cases(passage))
         if prose:
             passage.apply(missing_capitals(passage))
             passage.apply(missing_spaces(passage, self._speller))
-        passage.apply(habits(passage))
+        passage.apply(broken_rules(passage.words, forms, self._speller))
         reading = yield passage.words
         if passage.apply(self._spelling.judged_cases(passage, reading, prose)):
             reading = yield passage.words
-        evidence = Evidence(prose, misspelt=bool(passage.edits))
+        mended = bool(passage.edits)
         for done in range(_PASSES):
             if done:
                 reading = yield passage.words
             proposals = propose(self._tagger, passage.words, reading)
-            verdict = self._grammar.choose(passage.words, proposals, evidence, faulty=done > 0)
+            verdict = self._grammar.choose(
+                passage.words, proposals, Evidence(prose, mended, done > 0)
+            )
             if not passage.apply(verdict.changes) or verdict.settled:
                 break
+        if passage.edits:
+            passage.apply(broken_rules(passage.words, forms, self._speller))
         passage.apply(wrong_articles(passage, self._speller.knows))
         if passage.draft.options.tokenized and passage.draft.edits:
             passage.apply(_contractions(passage))

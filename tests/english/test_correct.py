@@ -26,6 +26,8 @@ ERRORS = [
     ("It is raining since Monday.", "It has been raining since Monday.", "tense"),
     ("Please borrow me your notes.", "Please lend me your notes.", "word_choice"),
     ("She can't able to swim.", "She can't swim.", "extra_word"),
+    ("We must finished this soon.", "We must finish this soon.", "verb_form"),
+    ("Can you say how is it done?", "Can you say how it is done?", "word_order"),
     ("The parcel arrivved today.", "The parcel arrived today.", "spelling"),
     ("She teached us well.", "She taught us well.", "spelling"),
     ("We had a lovely weekned.", "We had a lovely weekend.", "spelling"),
@@ -53,6 +55,13 @@ CORRECT = [
     "We took some fruit to the hospital.",
     "Plan A is better than plan B.",
     "That was lovely.",
+    "Sri Lanka have won the toss.",
+    "Two hours is plenty.",
+    "The coach insisted that he have a rest.",
+    "anyone want tea",
+    "Whom should we ask?",
+    "pushed a fix, tests green",
+    "I went to the bank this morning but the queue was too long.",
 ]
 
 
@@ -87,6 +96,7 @@ def test_a_slipped_apostrophe_goes_back(correct):
 
 def test_the_capital_passes_to_a_new_first_word(correct):
     assert correct("Sun rises in the east.") == "The sun rises in the east."
+    assert correct("The my brother is late.") == "My brother is late."
 
 
 def test_prose_gets_its_capitals_and_chat_does_not(correct):

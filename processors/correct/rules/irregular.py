@@ -1,0 +1,29 @@
+"""An irregular verb with a regular ending. By its letters alone, "rised" is nearest "raised"."""
+
+from collections.abc import Callable, Iterator
+
+from nivaradi.models.tagger import word_classes as classes
+from nivaradi.models.tagger.forms import Forms
+from nivaradi.processors.correct.passage import Change
+
+_BEFORE_PARTICIPLE = classes.HAVE | classes.BE | {"get", "gets", "got"}
+
+
+def irregular_verbs(
+    words: list[str], forms: Forms, knows: Callable[[str], bool]
+) -> Iterator[Change]:
+    for at, word in enumerate(words):
+        if not word.endswith("ed") or not word.islower() or knows(word):
+            continue
+        doubled = word[-3:-2] == word[-4:-3]
+        for stem in (word[:-1], word[: -2 - doubled], word[:-2]):
+            base, _, past, participle, _ = forms.verbs.get(stem, ("",) * 5)
+            if base == stem and _is_irregular(base, past):
+                before = {earlier.lower() for earlier in words[max(at - 2, 0) : at]}
+                new = past if _BEFORE_PARTICIPLE.isdisjoint(before) else participle
+                yield Change(at, at + 1, (new,), "spelling", f"“{base}” is irregular: “{new}”.")
+                break
+
+
+def _is_irregular(base: str, past: str) -> bool:
+    return not past.endswith("ed") or len(past) <= len(base)
