@@ -22,6 +22,7 @@ from pydantic import (
 from pydantic_settings import NoDecode
 
 from nivaradi.processors import Language, Options
+from nivaradi.processors.correct.kinds import check_kind
 
 
 def _split(value: object) -> object:
@@ -75,7 +76,7 @@ class TranslationSettings(Section):
 
 class CorrectionSettings(Section):
     words: Strings = ()
-    ignore: Strings = ()
+    ignore: Annotated[Strings, AfterValidator(lambda kinds: tuple(map(check_kind, kinds)))] = ()
 
 
 def _check_entries(entries: tuple[str, ...]) -> tuple[str, ...]:

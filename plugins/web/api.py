@@ -12,12 +12,14 @@ from nivaradi.plugins.web.body import JSON, parse_json, read_body
 from nivaradi.plugins.web.errors import Fault, RequestError
 from nivaradi.plugins.web.submit import process_batch, process_one
 from nivaradi.processors import Message, Options
+from nivaradi.processors.correct.kinds import check_kind
 
 MAX_TEXTS = 10_000
 
 # Options are sent to a worker again with every part of a batch, so they have limits of their own.
 _Entry = Annotated[str, Meta(min_length=1, max_length=200)]
 _Entries = Annotated[tuple[_Entry, ...], Meta(max_length=5_000)]
+_Kinds = Annotated[tuple[_Entry, ...], Meta(max_length=100)]
 _Glossary = Annotated[dict[_Entry, _Entry], Meta(max_length=5_000)]
 
 
@@ -31,9 +33,13 @@ class ProcessRequest(Struct, forbid_unknown_fields=True):
     keep_english: bool | None = None
     glossary: Annotated[_Glossary, Meta(description="Words as typed, with their Sinhala.")] = {}
     words: Annotated[_Entries, Meta(description="Words that are right as they stand.")] = ()
-    ignore: Annotated[_Entries, Meta(description="Kinds of edit never to make.")] = ()
+    ignore: Annotated[_Kinds, Meta(description="Kinds of edit never to make.")] = ()
     blocklist: Annotated[_Entries, Meta(description="Words always to flag.")] = ()
     allowlist: Annotated[_Entries, Meta(description="Words never to flag.")] = ()
+
+    def __post_init__(self) -> None:
+        for kind in self.ignore:
+            check_kind(kind)
 
     def options(self, settings: Settings) -> Options:
         configured = settings.options()

@@ -10,6 +10,7 @@ from typer.main import get_command
 from nivaradi.bot.cli import build_app
 from nivaradi.bot.cli.text import SUMMARIES
 from nivaradi.bot.config import load_settings, sections
+from nivaradi.processors.correct.kinds import KINDS
 from tests.support import ROOT, run_cli
 
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -71,6 +72,10 @@ def test_every_setting_is_documented():
     }
     for name, key in keys:
         assert name not in pages or re.search(rf"`({name}\.)?{key}`", page(pages[name])), key
+
+
+def test_every_kind_of_correction_is_documented():
+    assert [kind for kind in KINDS if f"`{kind}`" not in page("english.md")] == []
 
 
 def test_every_example_of_settings_loads(tmp_path):

@@ -45,6 +45,7 @@ def test_a_glossary_is_read_from_a_file_with_a_byte_order_mark(load):
         ("[log]\nlevel = 3", {}, "log.level: Input should be"),
         ("", {"NIVARADI_ENGINE__DEADLINE": "soon"}, "engine.deadline: Input should be a valid"),
         ("", {"NIVARADI_TRANSLATION__GLOSSARY": "a=b"}, "translation"),
+        ("[correction]\nignore = ['capitalisation']", {}, "Write capitalization"),
         ("[engine", {}, "nivaradi.toml is not valid TOML"),
     ],
 )

@@ -8,6 +8,7 @@ from nivaradi.models.folder import BUNDLED
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import split
 from nivaradi.models.tagger.forms import Forms
+from nivaradi.processors.correct.kinds import KINDS
 from nivaradi.processors.correct.rules import RULES, broken_rules
 from nivaradi.processors.correct.rules.phrase import Phrasebook
 
@@ -67,6 +68,11 @@ she [is having>has] three brothers | she is having three brothers over
 I [am>was] born in Galle | he is born in every heart
 he [is>does] not know the way | he is not known here
 [are>do] you believe him | are you believed
+is the room [is >]ready | is it true the room is ready
+you are joining us, [isn't it>aren't you]? | you are saying it works, isn't it?
+they're still here, [isn't it>aren't they]? | they're here, so it's time, isn't it?
+he is your cousin, isn't [it>he]? | he is sure the shop is open, isn't it?
+she is a doctor, isn't [it>she]? | it is a good idea, isn't it?
 she [has>is] 30 years old | she has 30 years of service
 he can't [able to >]walk | he isn't able to walk
 you'd better [to >]hurry | it is better to hurry
@@ -129,6 +135,7 @@ def test_detects_a_hit_and_allows_its_near_miss(changes, hit, near_miss):
     typed, right = EDIT.sub(r"\1", hit), EDIT.sub(r"\2", hit)
     change, words = changes(typed)[0], split(typed)
     assert [*words[: change.start], *change.words, *words[change.end :]] == split(right)
+    assert change.kind in KINDS
     assert changes(right) == changes(near_miss) == []
 
 

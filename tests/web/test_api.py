@@ -86,6 +86,7 @@ def test_a_kind_of_edit_can_be_ignored(server):
         (b'{"txet": "a"}', "txet"),
         (b'{"text": "a", "command": "shout"}', "$.command"),
         (b'{"text": "a", "words": [""]}', "$.words[0]"),
+        (b'{"text": "a", "ignore": ["articles"]}', "Write article"),
         (b'{"text": "a", "glossary": {"a": {"b": "c"}}}', "$.glossary"),
         (b'{"text":' + b"[" * 500_000 + b"]" * 500_000 + b"}", "nested too deeply"),
     ],

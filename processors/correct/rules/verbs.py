@@ -48,6 +48,12 @@ _SWITCHED = any_of("fans? lights? ac tv router mic camera iron gas stove switch 
 _SKILL = any_of("play drive swim cook ride speak use read write")
 _STATIVE = any_of("agree understand know believe belong remember want need")
 _TO_DO = {"am": "do", "are": "do", "is": "does"}
+_TAGS = {
+    "(?:you are|you're)": "aren't you",
+    "(?:they are|they're)": "aren't they",
+    "he is": "isn't he",
+    "she is": "isn't she",
+}
 _MODALS = ("can", "can't", "cannot", "could", "couldn't")
 
 RULES = (
@@ -94,6 +100,21 @@ RULES = (
         _TO_DO,
         "auxiliary",
         "This verb makes its question with “{new}”.",
+    ),
+    Rule(
+        rf"^(?:is|are) (?:(?:the|{OWNER}) \w+|{SUBJECT}|it) %s \w+",
+        {"is": "", "are": ""},
+        "auxiliary",
+        "The question has its verb at the start already.",
+    ),
+    *(
+        Rule(
+            rf"^{opening}(?: (?!(?:it|it's|this|that|is)\b)[\w']+){{1,8}} , %s \?",
+            {"isn't it": tag},
+            "auxiliary",
+            "A tag repeats the subject and its verb: “{new}”.",
+        )
+        for opening, tag in _TAGS.items()
     ),
     Rule(
         rf"%s \d+ years old{END}",
