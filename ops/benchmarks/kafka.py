@@ -66,7 +66,7 @@ async def compare_peers(broker: Broker, texts: list[str], python: str, rounds: i
 
 def _start(name: str, rig: Rig, topic: str, python: str) -> subprocess.Popen[bytes]:
     if name.startswith("nivaradi"):
-        return rig.serve(pipeline__stages="[]", kafka__exactly_once="exactly" in name).process
+        return rig.serve(pipeline__stages="[]", kafka__exactly_once="exactly" in name).child
     command = [python, "-P", str(PEER), name, rig.address, rig.group, topic, rig.output]
     return subprocess.Popen(command)
 

@@ -17,6 +17,7 @@ from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import STAND_IN
 from nivaradi.models.tagger import word_classes as classes
 from nivaradi.processors.correct.articles import article_for
+from nivaradi.processors.correct.corroboration import Corroboration
 from nivaradi.processors.correct.passage import Change
 
 Signs = dict[str, float]
@@ -37,7 +38,7 @@ class Candidate(NamedTuple):
     change: Change
     probability: float
     """As the tagger has it."""
-    corroboration: int
+    corroboration: Corroboration
 
 
 class Evidence(NamedTuple):
@@ -93,7 +94,7 @@ class Clues:
             self._exchange(change): 1,
             "tagger": _log_odds(probability),
             "trigrams": self._trigram_gain(change),
-            f"{change.kind} borne out": corroboration,
+            f"{change.kind}, {corroboration.name.lower()}": corroboration.value != 0,
             "rivals": here - probability,
             f"{change.kind} rivals": self._rivals_in_number(change),
             "doubt near": log(0.1 + near - here),
@@ -119,7 +120,7 @@ class Clues:
             "other edits": min(second + third, 4),
             "tagger": _log_odds(probability),
             "trigrams": self._trigram_gain(change),
-            f"{change.kind} borne out": corroboration,
+            f"{change.kind}, {corroboration.name.lower()}": corroboration.value != 0,
             "doubt": log(self._all_doubt),
             "mended": self._evidence.mended,
             "length": self._length(),

@@ -1,9 +1,10 @@
-"""Whether plain grammar bears a proposal out: 1 if it does, -1 if it objects, and 0 if unclear.
+"""Whether plain grammar bears a proposal out.
 
 None of this is sure enough to act on, since nothing here knows a noun from a verb. But its mistakes
 are not the tagger's, so the two are seldom wrong together.
 """
 
+from enum import Enum
 from itertools import takewhile
 
 from nivaradi.models.tagger import word_classes as classes
@@ -13,22 +14,34 @@ from nivaradi.processors.correct.passage import Change
 _REACH = 8
 _BREAKS = classes.CONJUNCTIONS | {"who", "which", "after", "before", "since", "until", "think"}
 _PLURAL_PRONOUNS = frozenset("i you we they these those both".split())
+_OPENS_A_SUBJECT = classes.POSSESSIVES | {"the", "these", "those", "there"}
 
 
-def corroboration(words: list[str], change: Change, forms: Forms) -> int:
+class Corroboration(Enum):
+    OPPOSED = -1
+    UNCLEAR = 0
+    LIKELY = 1
+    PLAIN = 2
+
+
+def corroboration(words: list[str], change: Change, forms: Forms) -> Corroboration:
     if change.end != change.start + 1 or len(change.words) != 1:
-        return 0
+        return Corroboration.UNCLEAR
     before = [word.lower() for word in words[max(change.start - _REACH, 0) : change.start]]
     after = [word.lower() for word in words[change.end : change.end + _REACH]]
     clause = [*takewhile(_goes_on, reversed(before))][::-1]
-    new = change.words[0].lower()
+    old, new = words[change.start].lower(), change.words[0].lower()
     if change.kind == "agreement":
         # In "is there any" and "there is", the subject follows.
         subject = after[after[:1] == ["there"] :] if clause in ([], ["there"]) else clause
-        return _number(subject, forms) * (-1 if _is_singular_verb(new) else 1)
+        fit = _number(subject, forms) * (-1 if _is_singular_verb(new) else 1)
+        # An auxiliary is surely a verb, and what "the" opens is surely no name or heading.
+        opened = old == "don't" or not _OPENS_A_SUBJECT.isdisjoint((clause or after)[:1])
+        plain = fit > 0 and old in classes.AUXILIARIES and opened
+        return Corroboration.PLAIN if plain else Corroboration(fit)
     if change.kind == "verb_form" and (row := forms.verbs.get(new)):
-        return _form_fits(new, row, clause)
-    return 0
+        return Corroboration(_form_fits(new, row, clause))
+    return Corroboration.UNCLEAR
 
 
 def _goes_on(word: str) -> bool:

@@ -19,7 +19,7 @@ _FUNCTION_WORDS = (
 _COLLECTIVES = frozenset(
     """team staff government committee council family crew band audience board couple data
     management squad side club jury public faculty union army enemy department finance hr support
-    maintenance security marketing accounts""".split()
+    maintenance security marketing accounts crowd majority""".split()
 )
 # So does cricket, when a country means its side.
 _SIDES = frozenset(

@@ -59,11 +59,11 @@ class Correct:
             if done:
                 reading = yield passage.words
             proposals = propose(self._tagger, passage.words, reading)
-            verdict = self._grammar.choose(
-                passage.words, proposals, Evidence(prose, mended, done > 0)
-            )
+            evidence = Evidence(prose, mended, faulty=done > 0)
+            verdict = self._grammar.choose(passage.words, proposals, evidence)
             if not passage.apply(verdict.changes) or verdict.settled:
                 break
+        # A cure can complete a pattern, as "is work since" does once it reads "is working since".
         if passage.edits:
             passage.apply(broken_rules(passage.words, forms, self._speller))
         passage.apply(wrong_articles(passage, self._speller.knows))

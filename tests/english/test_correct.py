@@ -14,6 +14,8 @@ ERRORS = [
     ("She walk to work every morning.", "She walks to work every morning.", "agreement"),
     ("The children is playing outside.", "The children are playing outside.", "agreement"),
     ("Tharushi have a new job.", "Tharushi has a new job.", "agreement"),
+    ("The batsmen was in good form.", "The batsmen were in good form.", "agreement"),
+    ("Is there any questions?", "Are there any questions?", "agreement"),
     ("My aunt is teacher.", "My aunt is a teacher.", "article"),
     ("We saw a elephant.", "We saw an elephant.", "article"),
     ("It was an useful tip.", "It was a useful tip.", "article"),

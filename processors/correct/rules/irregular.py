@@ -17,8 +17,9 @@ def irregular_verbs(
             continue
         doubled = word[-3:-2] == word[-4:-3]
         for stem in (word[:-1], word[: -2 - doubled], word[:-2]):
-            base, _, past, participle, _ = forms.verbs.get(stem, ("",) * 5)
-            if base == stem and _is_irregular(base, past):
+            row = forms.verbs.get(stem)
+            if row and row[0] == stem and _is_irregular(stem, row[2]):
+                base, _, past, participle, _ = row
                 before = {earlier.lower() for earlier in words[max(at - 2, 0) : at]}
                 new = past if _BEFORE_PARTICIPLE.isdisjoint(before) else participle
                 yield Change(at, at + 1, (new,), "spelling", f"“{base}” is irregular: “{new}”.")
