@@ -83,48 +83,31 @@ class Clues:
         return sorted((entry for entry in weighed if entry[0] > 0), key=lambda entry: -entry[0])
 
     def of_edit(self, candidate: Candidate) -> Signs:
-        change, probability, corroboration = candidate
-        at, kind = change.start, self._kind(change)
+        change, at = candidate.change, candidate.change.start
         here = self._doubt[at]
         near = sum(self._doubt.get(place, 0) for place in range(at - _NEAR, at + _NEAR + 1))
-        return {
-            "bias": 1,
-            kind: 1,
-            f"{kind}, personal": self._personal,
+        return self._of_both(candidate) | {
+            f"{self._kind(change)}, personal": self._personal,
             self._exchange(change): 1,
-            "tagger": _log_odds(probability),
-            "trigrams": self._trigram_gain(change),
-            f"{change.kind}, {corroboration.name.lower()}": corroboration.value != 0,
-            "rivals": here - probability,
+            "rivals": here - candidate.probability,
             f"{change.kind} rivals": self._rivals_in_number(change),
             "doubt near": log(0.1 + near - here),
             "doubt elsewhere": log(0.1 + self._all_doubt - here),
-            "length": self._length(),
-            "personal": self._personal,
             "first word": not at,
-            "mended": self._evidence.mended,
             "read again": self._evidence.faulty,
         }
 
     def of_sentence(self, likely: Sequence[tuple[float, Candidate]]) -> Signs:
         words = self._words
         best, second, third, *_ = *(value for value, _ in likely), 0, 0
-        change, probability, corroboration = likely[0][1]
+        likeliest = likely[0][1]
         names = sum(word[0].isupper() and word.partition("'")[0] != "I" for word in words[1:])
         ordinary = (word for word in words if word.islower() and word != STAND_IN)
         rarity = sum(self._speller.rarity(word) - _USUAL_RARITY for word in ordinary)
-        return {
-            "bias": 1,
-            self._kind(change): 1,
+        return self._of_both(likeliest) | {
             "best edit": min(best, 4),
             "other edits": min(second + third, 4),
-            "tagger": _log_odds(probability),
-            "trigrams": self._trigram_gain(change),
-            f"{change.kind}, {corroboration.name.lower()}": corroboration.value != 0,
             "doubt": log(self._all_doubt),
-            "mended": self._evidence.mended,
-            "length": self._length(),
-            "personal": self._personal,
             # Rare words, names and figures mark a fluent writer, or a title or a list.
             "names": min(names, 3),
             "figures": any(word[0].isdigit() for word in words),
@@ -132,9 +115,23 @@ class Clues:
             # One rare word says little, however short the sentence.
             "rarity": rarity / max(len(words), 12),
             # Fluent people clip their chat: "pushed a fix, tests green".
-            "clipped start": not change.start and words[-1] != ".",
+            "clipped start": not likeliest.change.start and words[-1] != ".",
             "commas": "," in words,
             "no subject": classes.SUBJECTS.isdisjoint(self._stems),
+        }
+
+    def _of_both(self, candidate: Candidate) -> Signs:
+        """The signs that speak for an edit, and so for the sentence whose best edit it is."""
+        change, probability, corroboration = candidate
+        return {
+            "bias": 1,
+            self._kind(change): 1,
+            "tagger": _log_odds(probability),
+            "trigrams": self._trigram_gain(change),
+            f"{change.kind}, {corroboration.name.lower()}": corroboration.value != 0,
+            "mended": self._evidence.mended,
+            "length": self._length(),
+            "personal": self._personal,
         }
 
     @staticmethod

@@ -46,8 +46,7 @@ _ALWAYS_PLURAL = frozenset({"maths", "thanks", "congratulations", "regards", "cl
 def is_safe(speller: Speller, words: list[str], proposal: Proposal, kind: str) -> bool:
     old = words[proposal.start : proposal.end]
     after = words[proposal.end] if proposal.end < len(words) else ""
-    is_strange = after == STAND_IN or (after.isalpha() and speller.is_rare(after))
-    if kind == "article" and (is_strange or _article_is_optional(words, proposal)):
+    if kind == "article" and (_is_strange(speller, after) or _article_is_optional(words, proposal)):
         return False
     if kind == "agreement" and _agreement_is_free(words, proposal.start):
         return False
@@ -76,6 +75,10 @@ def is_safe(speller: Speller, words: list[str], proposal: Proposal, kind: str) -
     return new != "cannot" and (speller.knows(new) or not new[0].isalpha())
 
 
+def _is_strange(speller: Speller, word: str) -> bool:
+    return word == STAND_IN or (word.isalpha() and speller.is_rare(word))
+
+
 def _agreement_is_free(words: list[str], at: int) -> bool:
     *before, verb = (word.lower() for word in words[max(at - _URGING_REACH, 0) : at + 1])
     if not before:
@@ -95,8 +98,8 @@ def _agreement_is_free(words: list[str], at: int) -> bool:
 
 
 def _article_is_optional(words: list[str], proposal: Proposal) -> bool:
-    before = "".join(words[: proposal.start][-1:])
-    place, after, *_ = *words[proposal.end :], ".", "."
+    before = words[proposal.start - 1] if proposal.start else ""
+    place, after, *_ = *words[proposal.end : proposal.end + 2], ".", "."
     ends_phrase = (
         not after.isalpha() or after in _FUNCTION_WORDS - {"of"} or after in classes.ADVERBS
     )

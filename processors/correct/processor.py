@@ -50,7 +50,8 @@ class Correct:
         if prose:
             passage.apply(missing_capitals(passage))
             passage.apply(missing_spaces(passage, self._speller))
-        passage.apply(broken_rules(passage.words, forms, self._speller))
+        checked = passage.words
+        passage.apply(broken_rules(checked, forms, self._speller))
         reading = yield passage.words
         if passage.apply(self._spelling.judged_cases(passage, reading, prose)):
             reading = yield passage.words
@@ -64,7 +65,7 @@ class Correct:
             if not passage.apply(verdict.changes) or verdict.settled:
                 break
         # A cure can complete a pattern, as "is work since" does once it reads "is working since".
-        if passage.edits:
+        if passage.words != checked:
             passage.apply(broken_rules(passage.words, forms, self._speller))
         passage.apply(wrong_articles(passage, self._speller.knows))
         if passage.draft.options.tokenized and passage.draft.edits:

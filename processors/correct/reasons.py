@@ -8,6 +8,7 @@ from nivaradi.models.tagger import word_classes as classes
 from nivaradi.models.tagger.labels import Action
 from nivaradi.models.tagger.proposals import Proposal
 
+CONFUSED = "“{old}” and “{new}” are easily confused. This sentence needs “{new}”."
 _AGREES = "The verb must agree with its subject: “{new}”, not “{old}”."
 _BY_ACTION = {
     Action.SINGULAR: ("number", "This noun is singular or uncountable here: “{new}”."),
@@ -85,7 +86,7 @@ def _for_replacement(old: str, new: str) -> tuple[str, str]:
     if Prefix.similarity(old, new) >= 4 and "'" not in new:
         return "word_form", "This place needs another form of the word: “{new}”."
     if OSA.distance(old, new) <= 2:
-        return "confusion", "“{old}” and “{new}” are easily confused. This sentence needs “{new}”."
+        return "confusion", CONFUSED
     return "word_choice", "The usual word here is “{new}”, not “{old}”."
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.processors.correct.passage import Change
+from nivaradi.processors.correct.reasons import CONFUSED
 
 # In log10: how much likelier the trigram model must find the other word.
 _BEYOND_DOUBT = 3.0
@@ -37,7 +38,5 @@ def soundalikes(words: list[str], speller: Speller) -> Iterator[Change]:
     for at, word in enumerate(words):
         for meant in _MEANT_BY.get(word, ()):
             if speller.gain(words, at, at + 1, [meant]) > _BEYOND_DOUBT:
-                reason = (
-                    f"“{word}” and “{meant}” are easily confused. This sentence needs “{meant}”."
-                )
+                reason = CONFUSED.format(old=word, new=meant)
                 yield Change(at, at + 1, (meant,), "confusion", reason)

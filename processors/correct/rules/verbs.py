@@ -28,7 +28,8 @@ _NO_RECORD = r"(?<!\b(?:\w+est|most|worst|first|time)\b[^.]{0,60})"
 _SINCE = rf"{_NO_RECORD} since (?:{_BEGAN}|{SPAN})(?:{END}|(?= in | at ))"
 _STILL_GOES_ON = "It began in the past and still goes on, so use “{new}”."
 _TO_PERFECT = {
-    **{f"{be} not": f"{have} not been" for be, have in (("is", "has"), ("are", "have"))},
+    "is not": "has not been",
+    "are not": "have not been",
     "am not": "have not been",
     "am": "have been",
     "are": "have been",
@@ -69,10 +70,7 @@ RULES = (
     ),
     Rule(
         rf"{SUBJECT} %s{gap(4)}{_SINCE}",
-        {
-            **{verb: f"have {done}" for verb, done in (("live", "lived"), ("know", "known"))},
-            **{f"{verb}s": f"has {done}" for verb, done in (("live", "lived"), ("know", "known"))},
-        },
+        {"live": "have lived", "lives": "has lived", "know": "have known", "knows": "has known"},
         "tense",
         _STILL_GOES_ON,
     ),
