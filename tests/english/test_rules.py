@@ -64,6 +64,13 @@ we [are>have been] working here since 2020 | it is having its best year since 20
 she [is>has been] absent since last week | prices are up since last week
 they [are>have been] waiting for three hours | they are staying for three hours
 I [know>have known] him since 2010 | I know it changed since you left
+we [know>have known] this family since 2010 | I know prices rose since 2020
+they [live>have lived] in Galle since 2010 | i know he's been away since monday
+it [is>has been] making a noise since Monday | I'm hoping nothing changed since yesterday
+he [is>has been] coughing for two days now | I'm guessing prices rose for two years now
+she [is>has been] looking for work since June | I am checking it has been down since Monday
+we need to finish the job [until>by] Friday | we need to finish what we can until Friday
+we [are>have been] fixing bugs since May | we are fixing bugs reported since May
 she [is having>has] three brothers | she is having three brothers over
 I [am>was] born in Galle | he is born in every heart
 he [is>does] not know the way | he is not known here

@@ -8,10 +8,15 @@ def any_of(words: str) -> str:
 
 def gap(most: int) -> str:
     """Up to so many words of the same clause."""
-    return rf"(?: (?!{_LINK} )[\w'<>-]+){{0,{most}}}"
+    return rf"(?: (?!(?:{_LINK}|{_NEW_CLAUSE}) )[\w'<>-]+){{0,{most}}}"
 
 
 _LINK = any_of("and but so because or when if that which who while until after before")
+# A clause needs no link, as in "I guess he left", but it shows by its subject or its auxiliary.
+_NEW_CLAUSE = any_of(
+    r"""i he she we they what why how where whether is are was were has have had will did does
+    \w+'(?:ve|re|m|ll|d|t) (?:it|he|she|that|there)'s"""
+)
 END = rf"(?=$| [.,!?]| {any_of('and but so because')} )"
 PHRASE_END = rf"(?=$| [.,!?]| {_LINK} | {any_of('in on at for to with from about today now')}\b)"
 SUBJECT = any_of("i you he she we they")

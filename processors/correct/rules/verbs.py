@@ -26,6 +26,9 @@ _BEGAN = any_of(
 # A record is set against the past, and stays in the present: "is having its best year since 2015".
 _NO_RECORD = r"(?<!\b(?:\w+est|most|worst|first|time)\b[^.]{0,60})"
 _SINCE = rf"{_NO_RECORD} since (?:{_BEGAN}|{SPAN})(?:{END}|(?= in | at ))"
+# After these, the time is that of another verb: "I'm guessing prices rose since May".
+_REPORTING = any_of("guessing assuming hoping thinking saying telling hearing betting wondering")
+_GOING_ON = rf"(?!\w+thing|{_REPORTING})\w+ing"
 _STILL_GOES_ON = "It began in the past and still goes on, so use “{new}”."
 _TO_PERFECT = {
     "is not": "has not been",
@@ -58,10 +61,11 @@ _TAGS = {
 _MODALS = ("can", "can't", "cannot", "could", "couldn't")
 
 RULES = (
-    Rule(rf"%s (?!\w+thing)\w+ing{gap(5)}{_SINCE}", _TO_PERFECT, "tense", _STILL_GOES_ON),
+    # In "fixing bugs reported since May", the time is the participle's.
+    Rule(rf"%s {_GOING_ON}{gap(5)}(?<!ed){_SINCE}", _TO_PERFECT, "tense", _STILL_GOES_ON),
     Rule(rf"%s{DEGREE} {_STATE}{gap(3)}{_SINCE}", _TO_PERFECT, "tense", _STILL_GOES_ON),
     Rule(
-        rf"%s (?:(?:\w+ing{gap(4)} for {SPAN} now|waiting{gap(4)} for {SPAN}){END}"
+        rf"%s (?:(?:{_GOING_ON}{gap(4)} for {SPAN} now|waiting{gap(4)} for {SPAN}){END}"
         rf"|{any_of('living working teaching using playing learning')}{gap(4)}"
         rf" for {SEVERAL} years{END})",
         _TO_PERFECT,
@@ -70,7 +74,13 @@ RULES = (
     ),
     Rule(
         rf"{SUBJECT} %s{gap(4)}{_SINCE}",
-        {"live": "have lived", "lives": "has lived", "know": "have known", "knows": "has known"},
+        {"live": "have lived", "lives": "has lived"},
+        "tense",
+        _STILL_GOES_ON,
+    ),
+    Rule(
+        rf"{SUBJECT} %s (?:{DETERMINER} \w+|each other|\w+){_SINCE}",
+        {"know": "have known", "knows": "has known"},
         "tense",
         _STILL_GOES_ON,
     ),
