@@ -26,7 +26,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing into .venv. KenLM is compiled on the way, which takes a minute or two."
+	@echo "Installing into .venv."
 	$(PIP) --editable .
 	@touch $@
 
