@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import ValidationError, create_model
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.registry import registry
 from nivaradi.bot.settings import Section, Settings
-from nivaradi.models.errors import NivaradiError
 
 DEFAULT_FILE = Path("nivaradi.toml")
 _PREFIX = "NIVARADI_"

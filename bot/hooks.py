@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 import pluggy
+
+from nivaradi.processors import Output
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -46,26 +48,47 @@ class Hooks(Protocol):
 
 @dataclass(frozen=True)
 class Stage:
+    """A step of the pipeline.
+
+    Attributes:
+        name: As in `pipeline.stages`.
+        summary: One line for `nivaradi plugins`.
+        build: Called before the stage's first message. Workers may be forked after it.
+        languages: If given, routing runs first, and the stage gets only messages that have a
+            sentence in one of these.
+        produces: What its findings hold. A chat screens every message with the stages that
+            produce flags, so one that only rewrites should say so.
+    """
+
     name: str
     summary: str
     build: Callable[[Resources], Processor]
-    """Called before the stage's first message. Workers may be forked from the process after it."""
     languages: Collection[Language] = ()
-    """If given, routing runs first, and only messages with such a sentence reach the stage."""
+    produces: Collection[Output] = (Output.EDITS, Output.FLAGS)
 
 
 @dataclass(frozen=True)
 class ModelKind:
+    """A kind of model folder.
+
+    Attributes:
+        name: As in `nivaradi train NAME` and in the manifest.
+        role: What stages ask `Resources` for. Any kind of a role can stand in for another.
+        load: Opens a folder and verifies it.
+        train: A Typer command.
+        bundled: The folder that fills the role unless the user names another.
+        build_processor: For `Resources.processor`: makes a processor of what `load` returned.
+            By default that is the processor itself.
+    """
+
     name: str
-    """As in `nivaradi train NAME` and in the manifest."""
     role: str
-    """What processors ask `Resources.model` for. Kinds that share a role share an interface."""
     load: Callable[[Path], Any]
-    """Opens a folder and verifies it."""
     train: Callable[..., None]
-    """A Typer command."""
     bundled: Path | None = None
-    """The folder that fills the role unless the user names another."""
+    build_processor: Callable[[Any, Resources], Processor] = field(
+        default=lambda model, resources: model
+    )
 
 
 class Connector(Protocol):
@@ -76,7 +99,7 @@ class Connector(Protocol):
     async def run(self) -> None:
         """Serve until `host.stopping` is set, finish the work in hand, and return.
 
-        A `NivaradiError` ends the connector for good. After any other error it is built anew.
+        A `ConnectorError` ends the connector for good. After any other error it is built anew.
         """
 
 

@@ -7,11 +7,12 @@ import signal
 from contextlib import suppress
 from time import monotonic
 
+from nivaradi.bot.backoff import Backoff
 from nivaradi.bot.engine import Engine
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.hooks import Connector, ConnectorKind
 from nivaradi.bot.registry import registry
 from nivaradi.bot.settings import Settings
-from nivaradi.models.errors import NivaradiError
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +74,7 @@ class Host:
 
     async def _supervise(self, kind: ConnectorKind) -> None:
         """One connector's failure never reaches the others."""
-        name, delay = kind.name, _FIRST_RETRY_SECONDS
+        name, backoff = kind.name, Backoff(_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS)
         self.metrics.connector_ready.labels(name).set_function(lambda: not self._problem(name))
         while True:
             started = monotonic()
@@ -85,7 +86,8 @@ class Host:
                 return None
             except Exception as error:
                 if monotonic() - started > _LONGEST_RETRY_SECONDS:
-                    delay = _FIRST_RETRY_SECONDS
+                    backoff.reset()
+                delay = backoff.next_delay()
                 self._faults[name] = f"failed with {type(error).__name__}"
                 log.exception("The %s connector failed, and restarts in %d s", name, delay)
             await self.pause(delay)
@@ -93,7 +95,6 @@ class Host:
                 return None
             self._connectors[name] = connector
             del self._faults[name]
-            delay = min(delay * 2, _LONGEST_RETRY_SECONDS)
 
 
 async def serve(settings: Settings) -> None:

@@ -9,7 +9,7 @@ import traceback
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 
 if TYPE_CHECKING:
     from nivaradi.bot.settings import Settings

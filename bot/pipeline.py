@@ -1,73 +1,64 @@
-"""Runs messages through their stages."""
+"""The library's interface: it runs small calls in this process, and bulk in worker processes."""
 
-from __future__ import annotations
-
-import logging
 import threading
 import weakref
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from nivaradi.bot.hooks import Stage
-from nivaradi.bot.registry import registry
-from nivaradi.bot.resources import Resources
-from nivaradi.models.errors import ModelError, NivaradiError
-from nivaradi.processors import (
-    MAX_MESSAGE_LENGTH,
-    Cause,
-    Draft,
-    Failure,
-    Findings,
-    Message,
-    Processor,
-    Result,
-)
-
-if TYPE_CHECKING:
-    from nivaradi.bot.engine.background import BackgroundEngine
-    from nivaradi.bot.settings import Settings
-
-log = logging.getLogger(__name__)
+from nivaradi.bot.config import load_settings
+from nivaradi.bot.engine.background import BackgroundEngine
+from nivaradi.bot.runner import Runner
+from nivaradi.bot.settings import Settings
+from nivaradi.processors import Message, Result
 
 _BATCH_SIZE = 256
 # In characters: the least that workers could share, and the least that repays starting them.
 _BULK, _WORTH_WORKERS = 5_000, 300_000
-_ROUTER = "route"
-# One message in each language, slips and all, to make every stage load what it would load later.
-_WARM_UP = ("Mama heta visesemma call ekak dennam.", "She go to the libary evry day.", "සුබ උදෑසනක්")
 
 
 class Pipeline:
-    """`Pipeline().process("mama gedara yanawa").text` is `මම ගෙදර යනවා`."""
+    """`Pipeline().process("mama gedara yanawa").text` is `මම ගෙදර යනවා`.
+
+    Args:
+        settings: By default, those of `nivaradi.toml` and the environment, as for the CLI.
+    """
 
     def __init__(self, settings: Settings | None = None) -> None:
-        # Imported here, since pydantic alone would double the time that `--help` takes.
-        from nivaradi.bot.config import load_settings
-
         self.settings = settings or load_settings()
-        self.stage_seconds: dict[str, float] = {}
-        """The time that each stage took in the latest batch."""
-        self._resources = Resources(self.settings)
-        self._processors: dict[str, Processor] = {}
+        self._runner = Runner(self.settings)
         self._bulk_seen = 0
         self._background: BackgroundEngine | None = None
         self._starting = threading.Lock()
-        plan(self.settings.pipeline.stages)
 
     def process(self, text: str, command: str = "fix", **options: Any) -> Result:
-        """`command` is one of the CLI's five, and `options` are fields of `Options`."""
+        """Process one text.
+
+        Args:
+            text: The message.
+            command: `fix`, `translate`, `correct`, `normalize` or `moderate`, as in the CLI.
+            **options: Fields of `Options`, such as `keep_english=True`.
+        """
         return self.process_many([text], command, **options)[0]
 
     def process_many(
-        self, texts: Iterable[str], command: str = "fix", **options: Any
+        self, texts: Iterable[object], command: str = "fix", **options: Any
     ) -> list[Result]:
-        """The results in order. Once much text has come in bulk, worker processes take over."""
+        """Process many texts. Once much text has come in bulk, worker processes take over.
+
+        Args:
+            texts: The messages. A missing value, such as None or NaN, counts as empty text.
+            command: As for `process`.
+            **options: As for `process`.
+
+        Returns:
+            A result for each text, in order. Their ids count from 1.
+        """
         if isinstance(texts, str):
             raise TypeError("process_many takes many texts. For one, call process.")
         chosen = self.settings.options(command, **options)
-        messages = [Message(text, str(number), chosen) for number, text in enumerate(texts, 1)]
+        messages = [
+            Message(_as_text(cell), str(number), chosen) for number, cell in enumerate(texts, 1)
+        ]
         if (size := sum(len(message.text) for message in messages)) >= _BULK:
             self._bulk_seen += size
         if self._bulk_seen >= _WORTH_WORKERS and self.settings.engine.workers > 1:
@@ -81,7 +72,7 @@ class Pipeline:
         if self.settings.engine.workers > 1:
             self._engine(self.settings.pipeline.stages).warm_up()
         else:
-            self.warm_up()
+            self._runner.warm_up()
 
     def close(self) -> None:
         """Stop any workers. Dropping the pipeline does that too."""
@@ -91,27 +82,10 @@ class Pipeline:
 
     def run(self, messages: Sequence[Message]) -> list[Result]:
         """Process one batch in this process, each message by its own options."""
-        self.stage_seconds = defaultdict(float)
-        outcomes = [_refusal(message) or Draft(message) for message in messages]
-        by_stages = defaultdict(list)
-        for outcome in outcomes:
-            if isinstance(outcome, Draft):
-                by_stages[tuple(outcome.options.stages)].append(outcome)
-        for names, drafts in by_stages.items():
-            for stage in plan(names):
-                self._run_stage(stage, drafts)
-        return [outcome.result() if isinstance(outcome, Draft) else outcome for outcome in outcomes]
-
-    def warm_up(self) -> None:
-        """Load the configured stages in this process now, so that no message waits for them."""
-        for stage in plan(self.settings.pipeline.stages):
-            self._processor(stage)
-        self.run([Message(text, options=self.settings.options()) for text in _WARM_UP])
+        return self._runner.run(messages)
 
     def _engine(self, stages: Sequence[str]) -> BackgroundEngine:
         """Its workers share the models of the stages that they were started for."""
-        from nivaradi.bot.engine.background import BackgroundEngine
-
         with self._starting:
             if not (self._background and self._background.is_running):
                 self._background = BackgroundEngine(
@@ -120,75 +94,16 @@ class Pipeline:
                 weakref.finalize(self, self._background.close)
             return self._background
 
-    def _run_stage(self, stage: Stage, drafts: list[Draft]) -> None:
-        if languages := stage.languages:
-            drafts = [d for d in drafts if any(s.language in languages for s in d.sentences)]
-        if not drafts:
-            return
-        processor = self._processor(stage)
-        started = perf_counter()
-        for draft, findings in _findings(stage, processor, drafts):
-            try:
-                draft.accept(findings)
-            except Exception as error:
-                _record_failure(draft, stage, error)
-        self.stage_seconds[stage.name] += perf_counter() - started
 
-    def _processor(self, stage: Stage) -> Processor:
-        if stage.name not in self._processors:
-            try:
-                self._processors[stage.name] = stage.build(self._resources)
-            except NivaradiError:
-                raise
-            except Exception as error:
-                raise NivaradiError(f"The stage {stage.name} cannot start: {error!r}") from error
-        return self._processors[stage.name]
-
-
-def plan(names: Sequence[str]) -> list[Stage]:
-    """The stages of these names, with routing first if one of them depends on it."""
-    known = registry().stages
-    if unknown := [name for name in names if name not in known]:
-        raise NivaradiError(
-            f"There is no stage named {unknown[0]}. The stages are: {', '.join(sorted(known))}."
-            + registry().explain_broken()
-        )
-    if any(known[name].languages for name in names):
-        names = [_ROUTER, *names]
-    return [known[name] for name in dict.fromkeys(names)]
-
-
-def _refusal(message: Message) -> Result | None:
-    if (length := len(message.text)) > MAX_MESSAGE_LENGTH:
-        reason = f"the message has {length:,} characters, and the limit is {MAX_MESSAGE_LENGTH:,}"
-        return Result.refused(message, Cause.TOO_LONG, reason)
+def _as_text(cell: object) -> str:
+    """A data frame's column has missing values and numbers among its texts."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bytes):
+        return cell.decode(errors="surrogateescape")
     try:
-        message.text.encode()
-    except UnicodeEncodeError as error:
-        reason = f"character {error.start + 1} is a lone surrogate, or a byte that is not UTF-8"
-        return Result.refused(message, Cause.NOT_UNICODE, reason)
-    return None
-
-
-def _findings(
-    stage: Stage, processor: Processor, drafts: list[Draft]
-) -> list[tuple[Draft, Findings]]:
-    """Halve a batch that fails until the message to blame stands alone."""
-    try:
-        return list(zip(drafts, processor.process(drafts), strict=True))
-    except ModelError:
-        raise
-    except Exception as error:
-        if len(drafts) == 1:
-            _record_failure(drafts[0], stage, error)
-            return []
-    half = len(drafts) // 2
-    return _findings(stage, processor, drafts[:half]) + _findings(stage, processor, drafts[half:])
-
-
-def _record_failure(draft: Draft, stage: Stage, error: Exception) -> None:
-    # Any other exception's words may quote a message, so only its type is passed on.
-    cause = error if isinstance(error, NivaradiError) else type(error).__name__
-    reason = f"the stage {stage.name} failed: {cause}"
-    draft.errors.append(Failure(Cause.STAGE_FAILED, reason, stage.name))
-    log.error("A message went on without one stage: %s", reason, exc_info=error)
+        # NaN and NaT differ from themselves.
+        return "" if cell is None or cell != cell else str(cell)
+    except TypeError:
+        # pandas's NA cannot say whether it does.
+        return ""

@@ -12,27 +12,36 @@ from nivaradi.models.folder import read_manifest
 
 if TYPE_CHECKING:
     from nivaradi.bot.settings import Settings
+    from nivaradi.processors import Processor
 
 
 class Resources:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._models: dict[str, Any] = {}
+        self._loaded: dict[str, tuple[ModelKind, Any]] = {}
         # The user's own models are opened now, so that a bad one stops the program at its start.
         for folder in settings.pipeline.models:
             kind = kind_of(folder)
-            self._models[kind.role] = _load(kind, folder)
+            self._loaded[kind.role] = kind, _load(kind, folder)
 
     def model(self, role: str) -> Any:
         """The user's model for the role, or else the bundled one, which loads on first use."""
-        if role not in self._models:
+        return self._filling(role)[1]
+
+    def processor(self, role: str) -> Processor:
+        """A processor around the role's model, as that model's kind builds it."""
+        kind, model = self._filling(role)
+        return kind.build_processor(model, self)
+
+    def _filling(self, role: str) -> tuple[ModelKind, Any]:
+        if role not in self._loaded:
             for kind in registry().model_kinds.values():
                 if kind.role == role and kind.bundled:
-                    self._models[role] = _load(kind, kind.bundled)
+                    self._loaded[role] = kind, _load(kind, kind.bundled)
                     break
             else:
                 raise ModelError(f"There is no {role} model.{registry().explain_broken()}")
-        return self._models[role]
+        return self._loaded[role]
 
 
 def kind_of(folder: Path) -> ModelKind:

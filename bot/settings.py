@@ -18,6 +18,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
+    model_validator,
 )
 from pydantic_settings import NoDecode
 
@@ -71,7 +72,13 @@ class EngineSettings(Section):
 
 class TranslationSettings(Section):
     keep_english: bool = False
+    spell_english: bool = False
     glossary: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _check_one_way_with_english(self) -> Self:
+        Options(keep_english=self.keep_english, spell_english=self.spell_english)
+        return self
 
 
 class CorrectionSettings(Section):
@@ -140,6 +147,7 @@ class Settings(Section):
         configured = Options(
             stages=self.pipeline.stages,
             keep_english=self.translation.keep_english,
+            spell_english=self.translation.spell_english,
             glossary=self.translation.glossary,
             words=self.correction.words,
             ignored_kinds=self.correction.ignore,
@@ -152,6 +160,9 @@ class Settings(Section):
             # It would pass for a list of its letters.
             if isinstance(value, str) and isinstance(getattr(configured, name, None), tuple):
                 raise TypeError(f"{name} takes a list of strings, not one string.")
+        # Asking for one way with English overrides the other in the settings.
+        if changes.get("keep_english") or changes.get("spell_english"):
+            changes = {"keep_english": False, "spell_english": False} | changes
         return replace(configured, **_PRESETS[Command(command)] | changes)
 
     def changed(self, section: str, **values: Any) -> Self:

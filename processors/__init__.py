@@ -1,6 +1,6 @@
 """What happens to a message: its types, its protected spans and the built-in stages."""
 
-from nivaradi.processors.draft import Draft, Findings, Processor, Sentence
+from nivaradi.processors.draft import Draft, Findings, Output, Processor, Sentence
 from nivaradi.processors.message import (
     MAX_MESSAGE_LENGTH,
     Cause,
@@ -28,6 +28,7 @@ __all__ = [
     "Link",
     "Message",
     "Options",
+    "Output",
     "Processor",
     "Result",
     "Sentence",

@@ -3,18 +3,38 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from enum import StrEnum
 from functools import cached_property
 from operator import attrgetter
 from typing import Protocol
 
 from msgspec import Struct
 
-from nivaradi.processors.edits import apply_edits, compose, settle, shift_offsets, shift_spans
+from nivaradi.processors.edits import (
+    apply_edits,
+    compose,
+    joint_score,
+    settle,
+    shift_offsets,
+    shift_spans,
+    to_original,
+)
 from nivaradi.processors.message import Edit, Failure, Flag, Language, Message, Result, Span
 from nivaradi.processors.protect import find_protected
 from nivaradi.processors.tokens import WORD_KINDS, Token, tokenize
 
 _start = attrgetter("start")
+
+
+class Output(StrEnum):
+    """What a stage declares that it produces, so that nothing else needs to know its name."""
+
+    SENTENCES = "sentences"
+    """The message's sentences, each with its language."""
+    EDITS = "edits"
+    FLAGS = "flags"
+    SINHALA_SCRIPT = "sinhala script"
+    """Its edits put Singlish into Sinhala script."""
 
 
 class Sentence(Struct, frozen=True, gc=False):
@@ -34,6 +54,10 @@ class Findings(Struct, frozen=True):
     """With offsets in `draft.message.text`, the original."""
     sentences: Sequence[Sentence] = ()
     """From a router, with offsets in `draft.text`."""
+    suggestions: Sequence[Edit] = ()
+    """Edits to offer and not to apply, with offsets in `draft.text`."""
+    confidence: float | None = None
+    """The chance that the stage got the message right. By default, the product of the scores."""
 
 
 class Draft:
@@ -48,6 +72,10 @@ class Draft:
         self.language = Language.OTHER
         self.edits: Sequence[Edit] = ()
         """All edits so far, with offsets in the original."""
+        self.planned: frozenset[Output] = frozenset()
+        """What this message's stages produce, those still to run included."""
+        self.suggestions: list[Edit] = []
+        self.confidence = 1.0
         self.flags: list[Flag] = []
         self.errors: list[Failure] = []
 
@@ -72,18 +100,32 @@ class Draft:
         if findings.sentences:
             self.sentences = findings.sentences
             self.language = self._main_language()
-        if findings.edits:
-            ignored = self.options.ignored_kinds
-            wanted = (edit for edit in findings.edits if edit.kind not in ignored)
-            if edits := settle(self.text, wanted, self.protected):
-                self._rewrite(edits)
+        if findings.suggestions:
+            self.suggestions += to_original(self._permitted(findings.suggestions), self.edits)
+        confidence = findings.confidence
+        if findings.edits and (edits := self._permitted(findings.edits)):
+            self._rewrite(edits)
+            if confidence is None:
+                confidence = joint_score(edits)
+        if confidence is not None:
+            self.confidence *= confidence
         self.flags += findings.flags
 
     def result(self) -> Result:
-        original = self.message.text
-        text, edits = (self.text, tuple(self.edits)) if self.options.rewrite else (original, ())
+        id_, original = self.message.id, self.message.text
         flags, errors = tuple(self.flags), tuple(self.errors)
-        return Result(self.message.id, original, text, self.language, edits, flags, errors)
+        if not self.options.rewrite:
+            return Result(id_, original, original, self.language, (), flags, errors)
+        edits, confidence = tuple(self.edits), round(self.confidence, 4)
+        offered = tuple(settle(original, self.suggestions, edits)) if self.suggestions else ()
+        return Result(
+            id_, original, self.text, self.language, edits, flags, errors, offered, confidence
+        )
+
+    def _permitted(self, edits: Sequence[Edit]) -> list[Edit]:
+        ignored = self.options.ignored_kinds
+        wanted = (edit for edit in edits if edit.kind not in ignored)
+        return settle(self.text, wanted, self.protected)
 
     def _rewrite(self, edits: list[Edit]) -> None:
         self.protected = shift_spans(self.protected, edits)

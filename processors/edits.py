@@ -2,7 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from math import prod
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from nivaradi.processors.message import Edit, Span
 
@@ -26,7 +29,7 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def settle(text: str, proposed: Iterable[Edit], protected: Sequence[Span]) -> list[Edit]:
+def settle(text: str, proposed: Iterable[Edit], protected: Sequence[Span | Edit]) -> list[Edit]:
     """Sort edits, less those that change nothing, touch a protected span or overlap another.
 
     Of two that overlap, the one that starts first wins.
@@ -98,10 +101,32 @@ def compose(original: str, first: Sequence[Edit], second: Sequence[Edit]) -> lis
         last = (later or earlier)[-1]
         # An alternative stands in for one edit's whole replacement, and for no more than that.
         alternatives = last.alternatives if last.replacement == replacement else ()
+        score = joint_score([*earlier, *later])
         composed.append(
-            Edit(source_start, source_end, replacement, last.kind, last.reason, alternatives)
+            Edit(source_start, source_end, replacement, last.kind, last.reason, alternatives, score)
         )
     return composed
+
+
+def joint_score(edits: Iterable[Edit]) -> float | None:
+    """The chance that all are right, taking them as independent. None if none has a score."""
+    scores = [edit.score for edit in edits if edit.score is not None]
+    return round(prod(scores), 4) if scores else None
+
+
+def to_original(suggestions: Sequence[Edit], applied: Sequence[Edit]) -> list[Edit]:
+    """Sorted edits, with offsets in the text before `applied`, less those that overlap one."""
+    moved = []
+    passed = growth = 0
+    for edit in suggestions:
+        while passed < len(applied) and (
+            applied[passed].end + growth + _growth(applied[passed]) <= edit.start
+        ):
+            growth += _growth(applied[passed])
+            passed += 1
+        if passed == len(applied) or edit.end <= applied[passed].start + growth:
+            moved.append(replace(edit, start=edit.start - growth, end=edit.end - growth))
+    return moved
 
 
 def _clusters(

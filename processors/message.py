@@ -28,6 +28,9 @@ class Options(Struct, frozen=True, kw_only=True):
     rewrite: bool = True
     """When false the result has flags but no edits."""
     keep_english: bool = False
+    """Leave the English words in Singlish as typed."""
+    spell_english: bool = False
+    """Write the English words in Singlish in Sinhala letters, as they sound."""
     glossary: Mapping[str, str] = {}
     """Words or phrases as typed, each with the Sinhala that it must become."""
     words: tuple[str, ...] = ()
@@ -39,6 +42,10 @@ class Options(Struct, frozen=True, kw_only=True):
     allowlist: tuple[str, ...] = ()
     allowed_links: tuple[str, ...] = ()
     denied_links: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.keep_english and self.spell_english:
+            raise ValueError("keep_english and spell_english cannot both be set")
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -67,15 +74,38 @@ class Message(Struct, frozen=True):
 
 
 class Edit(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A change to a text.
+
+    Attributes:
+        start: Where the text to replace starts, in code points.
+        end: Where it ends. For an insertion, the same as `start`.
+        replacement: The new text.
+        kind: A short name, by which `correction.ignore` can switch such edits off.
+        reason: One sentence for the writer.
+        alternatives: Other replacements, likeliest first.
+        score: The chance, from 0 to 1, that the edit is right, if its processor estimates it.
+    """
+
     start: int
     end: int
     replacement: str
     kind: str
     reason: str | None = None
     alternatives: tuple[str, ...] = ()
+    score: float | None = None
 
 
 class Flag(Struct, frozen=True, gc=False):
+    """Something in a message that a moderator may want to act on.
+
+    Attributes:
+        kind: Such as `abuse` or `spam`.
+        score: From 0 to 1. A rule that matches gives 1.
+        start: Where the evidence starts in the original text, in code points.
+        end: Where it ends.
+        reason: A few words for the moderator.
+    """
+
     kind: str
     score: float
     start: int
@@ -109,11 +139,16 @@ class Result(Struct, frozen=True):
     edits: tuple[Edit, ...] = ()
     flags: tuple[Flag, ...] = ()
     errors: tuple[Failure, ...] = ()
+    suggestions: tuple[Edit, ...] = ()
+    """Edits that were not sure enough to apply. None overlaps another, or one of `edits`."""
+    confidence: float = 1.0
+    """The chance, from 0 to 1, that all of the edits are right."""
 
     @classmethod
     def refused(cls, message: Message, cause: Cause, reason: str) -> "Result":
         """The result of a message that could not be processed at all: its text, untouched."""
-        return cls(message.id, message.text, message.text, errors=(Failure(cause, reason),))
+        errors = (Failure(cause, reason),)
+        return cls(message.id, message.text, message.text, errors=errors, confidence=0.0)
 
     @property
     def refusal(self) -> Failure | None:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from nivaradi.models.normalization import Normalizer, Rewrite
 from nivaradi.models.normalization.characters import plain_letters, plain_sinhala
 from nivaradi.models.normalization.normalizer import SHORTHAND, SPELLING, STRETCH
-from nivaradi.processors.draft import Draft, Findings
-from nivaradi.processors.message import Edit, Language, Options
+from nivaradi.processors.draft import Draft, Findings, Output
+from nivaradi.processors.message import Edit, Language
 from nivaradi.processors.tokens import FOREIGN, LATIN, SINHALA, Token
 
 UNICODE = "unicode"
@@ -39,7 +39,7 @@ class Normalize:
             if sentence.language is Language.OTHER:
                 continue
             # Spelling goes first: where two edits cover the same word, the first is made.
-            if _is_ours_to_spell(sentence.language, draft.options):
+            if _is_ours_to_spell(sentence.language, draft):
                 edits += self._respell(draft, draft.tokens_in(sentence), sentence.language)
             if not draft.text.isascii():
                 edits += _encode(draft.text, draft.tokens_in(sentence))
@@ -64,11 +64,15 @@ class Normalize:
             yield _edit(draft.text, token, rewrite)
 
 
-def _is_ours_to_spell(language: Language, options: Options) -> bool:
+def _is_ours_to_spell(language: Language, draft: Draft) -> bool:
+    options = draft.options
     if language is Language.SINGLISH:
         # Translation weighs every reading in context, and correction leaves Singlish alone.
-        return "translate" not in options.stages and options.expected is not Language.ENGLISH
-    keeps_english = options.keep_english and options.expected is Language.SINGLISH
+        is_converted = Output.SINHALA_SCRIPT in draft.planned
+        return not is_converted and options.expected is not Language.ENGLISH
+    keeps_english = (
+        options.keep_english or options.spell_english
+    ) and options.expected is Language.SINGLISH
     return language is Language.ENGLISH and not keeps_english
 
 

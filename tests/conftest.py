@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import hypothesis
@@ -27,6 +28,11 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("training") and not find_spec("tensorflow"):
+        pytest.skip("training needs TensorFlow, which is not installed for this Python")
 
 
 @pytest.fixture(scope="session", autouse=True)

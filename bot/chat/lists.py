@@ -8,7 +8,7 @@ from nivaradi.bot.chat.platform import Reply
 from nivaradi.bot.chat.preferences import Step, WordList
 from nivaradi.bot.chat.room import Call, Click, Room
 from nivaradi.bot.chat.text import join, literal
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.processors.moderate.wordlist import check_entry
 
 COMMANDS = {

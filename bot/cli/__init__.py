@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from nivaradi.bot.cli import plugins, serve, text
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.hooks import Commands
 from nivaradi.bot.registry import registry
-from nivaradi.models.errors import NivaradiError
 
 
 def build_app() -> typer.Typer:

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nivaradi.bot.pipeline import Pipeline
-
 if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
     from nivaradi.bot.settings import Settings
 
 ConfigOption = Annotated[
@@ -44,6 +43,8 @@ def read_settings(config: Path | None, models: Iterable[Path] | None = None) -> 
 
 
 def open_pipeline(config: Path | None, models: Iterable[Path] | None = None) -> Pipeline:
+    from nivaradi.bot.pipeline import Pipeline
+
     return Pipeline(read_settings(config, models))
 
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from nivaradi.bot.cli.common import open_pipeline, print_scores, read_settings
-from nivaradi.bot.pipeline import Pipeline
 from nivaradi.bot.resources import kind_of
 
 if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
     from nivaradi.models.scores.bootstrap import Measured
 
 SHIPPED = "shipped"
@@ -41,6 +41,8 @@ def open_systems(config: Path | None, models: Sequence[str] | None) -> list[Syst
 
     All are opened now, so that a damaged one is refused before any is scored.
     """
+    from nivaradi.bot.pipeline import Pipeline
+
     folders = [name for name in models or () if name != SHIPPED]
     roles = Counter(map(_role, folders))
     shared = [folder for folder in folders if roles[_role(folder)] == 1]

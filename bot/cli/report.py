@@ -10,8 +10,8 @@ import typer
 
 from nivaradi.bot.cli.common import printable
 from nivaradi.bot.cli.sinks import Answered, describe_flags
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Row
-from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import Result
 
 

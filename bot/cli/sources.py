@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import (
     Format,
     Row,
@@ -14,7 +15,6 @@ from nivaradi.bot.files import (
     read_lines,
     read_table,
 )
-from nivaradi.models.errors import NivaradiError
 
 _BATCH_ROWS = 256
 

@@ -20,9 +20,9 @@ from nivaradi.bot.cli.common import (
     read_settings,
 )
 from nivaradi.bot.cli.report import Report, progress_bar
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Format, Row, format_of, is_on_disk, open_output
-from nivaradi.bot.pipeline import Pipeline
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.runner import Runner
 from nivaradi.processors import Message, Options, Result
 
 if TYPE_CHECKING:
@@ -143,8 +143,8 @@ def _answer(
     )
     if few:
         # Starting a worker would take longer than the work.
-        pipeline = Pipeline(settings)
-        yield from ((rows, pipeline.run(messages)) for rows, messages in batches)
+        runner = Runner(settings)
+        yield from ((rows, runner.run(messages)) for rows, messages in batches)
     else:
         from nivaradi.bot.engine.background import BackgroundEngine
 

@@ -10,10 +10,10 @@ from typing import Any, Self
 
 from nivaradi.bot.engine.processes import DIED_LOADING, Launcher, Worker, WorkerLostError
 from nivaradi.bot.engine.queue import Job, Lane, Queue, Share
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.metrics import Metrics
-from nivaradi.bot.pipeline import plan
 from nivaradi.bot.settings import Settings
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.stages import plan
 from nivaradi.processors import Cause, Message, Result
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from nivaradi.bot.engine import worker
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.settings import Settings
-from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import Cause, Message, Result
 
 DIED_LOADING = "A worker died while loading its models. Is memory short?"

@@ -1,4 +1,4 @@
-"""A worker's own side: it loads a pipeline, then answers batches until the engine hangs up.
+"""A worker's own side: it loads a runner, then answers batches until the engine hangs up.
 
 Requests and replies are pickled, each behind its length. The process is a fresh interpreter, since
 a fork of the engine would inherit the connectors' sockets and threads. Where it safely can, it
@@ -18,9 +18,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.logs import configure_logging
-from nivaradi.bot.pipeline import Pipeline
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.runner import Runner
 
 LENGTH = struct.Struct("!I")
 
@@ -45,8 +45,8 @@ def work() -> None:
             settings, orders = _receive(requests)
             configure_logging(settings)
             held = orders and _unshareable()
-            pipeline = Pipeline(settings)
-            pipeline.warm_up()
+            runner = Runner(settings)
+            runner.warm_up()
             # A batch makes many small objects and no cycles, so a collection would find nothing.
             # It would also write to every object of the models, and so end their sharing.
             gc.set_threshold(100_000)
@@ -59,8 +59,8 @@ def work() -> None:
                 requests, replies = line.makefile("rb"), line.makefile("wb")
                 _send(replies, os.getpid())
             while True:
-                results = pipeline.run(_receive(requests))
-                _send(replies, (results, pipeline.stage_seconds))
+                results = runner.run(_receive(requests))
+                _send(replies, (results, runner.stage_seconds))
         except NivaradiError as error:
             _send(replies, error)
 

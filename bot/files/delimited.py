@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files.table import (
     SAMPLE_ROWS,
     Row,
@@ -18,7 +19,6 @@ from nivaradi.bot.files.table import (
     names_columns,
 )
 from nivaradi.bot.files.text import MAX_LINE_LENGTH, read_raw_lines
-from nivaradi.models.errors import NivaradiError
 
 _SEPARATORS = ",;\t|"
 # It stops an unclosed quote from swallowing a whole file.

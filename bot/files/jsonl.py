@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files.table import Row, Table
 from nivaradi.bot.files.text import read_lines
-from nivaradi.models.errors import NivaradiError
 
 # Exports hold NaN and halves of emoji, for which a stricter parser would refuse the whole file.
 _decode_at = json.JSONDecoder().raw_decode

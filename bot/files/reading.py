@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files.delimited import read_delimited
 from nivaradi.bot.files.jsonl import read_jsonl
 from nivaradi.bot.files.table import Row, Table
 from nivaradi.bot.files.text import Format, format_of, read_raw_lines
-from nivaradi.models.errors import NivaradiError
 
 
 def read_table(

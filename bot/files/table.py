@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 
 SAMPLE_ROWS = 50
 _USUAL_NAMES = ("text", "comment", "message", "body", "content", "review", "feedback", "sentence")

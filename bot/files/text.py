@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 
 COMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open}
 MAX_LINE_LENGTH = 10_000_000

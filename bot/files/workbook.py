@@ -20,8 +20,8 @@ from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601
 from openpyxl.utils.escape import unescape
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files.table import Row
-from nivaradi.models.errors import NivaradiError
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 _GENERAL = "General"

@@ -11,10 +11,10 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files.delimited import write_delimited
 from nivaradi.bot.files.jsonl import write_jsonl
 from nivaradi.bot.files.text import COMPRESSORS, Format
-from nivaradi.models.errors import NivaradiError
 
 
 @contextmanager

@@ -9,9 +9,9 @@ from typing import IO, Any
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files.table import SAMPLE_ROWS, Row, Table, extent, make_table, names_columns
 from nivaradi.bot.files.workbook import TypedCell, Workbook
-from nivaradi.models.errors import NivaradiError
 
 _MAX_ROWS, _MAX_CELL_LENGTH = 1_048_576, 32_767
 # XML cannot hold most control characters. Excel spells them, and its own escape, as _xHHHH_.

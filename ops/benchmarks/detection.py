@@ -8,8 +8,9 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
-from nivaradi.bot import Pipeline
+from nivaradi.bot.config import load_settings
 from nivaradi.bot.files import read_lines, read_records
+from nivaradi.bot.runner import Runner
 from nivaradi.models.romanize import Habit, romanize
 from nivaradi.processors import Message
 
@@ -43,14 +44,14 @@ def quality(data: Path) -> None:
 
 def speed(data: Path) -> None:
     """Each stage's time in `fix`, on distinct real comments."""
-    pipeline = Pipeline()
-    pipeline.warm_up()
+    runner = Runner(load_settings())
+    runner.warm_up()
     lines = dict.fromkeys(read_lines(data / "sinhala/romanized/comments.txt.xz"))
     messages = (Message(line) for line in islice(reversed(lines), COMMENTS))
     seconds: Counter[str] = Counter()
     while batch := list(islice(messages, BATCH)):
-        pipeline.run(batch)
-        seconds.update(pipeline.stage_seconds)
+        runner.run(batch)
+        seconds.update(runner.stage_seconds)
     for stage, total in seconds.items():
         print(f"{stage:<10} {total / COMMENTS * 1e6:6.0f} µs a comment")
     moderation = seconds.pop("moderate")

@@ -12,7 +12,7 @@ from nivaradi.bot.config import load_settings
 app = FastAPI()
 # uvicorn has a process on each core already.
 pipeline = Pipeline(load_settings().changed("engine", workers=1))
-pipeline.warm_up()
+pipeline.start_workers()
 
 
 class Body(BaseModel):

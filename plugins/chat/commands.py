@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nivaradi.bot.cli.common import ConfigOption, ModelsOption, printable, read_settings
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 
 if TYPE_CHECKING:
     from sqlite3 import Connection

@@ -10,22 +10,29 @@ from nivaradi.bot.hooks import Commands, ModelKind, Stage, hookimpl
 from nivaradi.models.folder import BUNDLED
 from nivaradi.plugins.correct.evaluation import evaluate_correction
 from nivaradi.plugins.correct.training import train_spelling, train_tagger
-from nivaradi.processors import Language
+from nivaradi.processors import Language, Output
 
 if TYPE_CHECKING:
     from nivaradi.bot.resources import Resources
+    from nivaradi.models.tagger.model import Tagger
     from nivaradi.processors import Processor
 
 
 @hookimpl
 def register_processors() -> Iterator[Stage]:
-    yield Stage("correct", "Corrects English grammar and spelling", _build, {Language.ENGLISH})
+    yield Stage(
+        "correct",
+        "Corrects English grammar and spelling",
+        lambda resources: resources.processor("grammar"),
+        languages={Language.ENGLISH},
+        produces={Output.EDITS},
+    )
 
 
 @hookimpl
 def register_models() -> Iterator[ModelKind]:
     yield ModelKind("spelling", "spelling", _load_speller, train_spelling, BUNDLED / "spelling")
-    yield ModelKind("tagger", "grammar", _load_tagger, train_tagger, BUNDLED / "tagger")
+    yield ModelKind("tagger", "grammar", _load_tagger, train_tagger, BUNDLED / "tagger", _build)
 
 
 @hookimpl
@@ -33,16 +40,10 @@ def register_commands(commands: Commands) -> None:
     commands.evaluate.command("correction")(evaluate_correction)
 
 
-def _build(resources: Resources) -> Processor:
-    from nivaradi.models.tagger.model import Tagger
+def _build(tagger: Tagger, resources: Resources) -> Processor:
     from nivaradi.processors.correct.processor import Correct
 
-    grammar = resources.model("grammar")
-    if not isinstance(grammar, Tagger):
-        # A grammar model of any other kind is a whole processor.
-        processor: Processor = grammar
-        return processor
-    return Correct(resources.model("spelling"), resources.model("routing").origins, grammar)
+    return Correct(resources.model("spelling"), resources.model("routing").origins, tagger)
 
 
 def _load_speller(folder: Path) -> object:

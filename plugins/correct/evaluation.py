@@ -10,8 +10,8 @@ import typer
 
 from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption, print_scores
 from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_comparison
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_lines, read_records
-from nivaradi.models.errors import NivaradiError
 
 if TYPE_CHECKING:
     from nivaradi.bot import Pipeline

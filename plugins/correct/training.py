@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_lines, read_records, read_texts
-from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 
 _TEXT_HELP = "Correct English, a sentence a line. Repeat it for more files."

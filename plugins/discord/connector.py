@@ -13,8 +13,8 @@ from nivaradi.bot.chat.bot import Bot
 from nivaradi.bot.chat.platform import Event, Joined
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.wording import Wording
+from nivaradi.bot.errors import ConnectorError
 from nivaradi.bot.host import Host
-from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.discord.events import read_interaction, read_message
 from nivaradi.plugins.discord.menus import publish_menus
 from nivaradi.plugins.discord.platform import DiscordPlatform, place_of
@@ -77,10 +77,10 @@ class DiscordConnector:
                 log.exception("Discord did not take the slash commands. A restart tries again.")
             await client.connect()
         except discord.LoginFailure:
-            raise NivaradiError(_BAD_TOKEN) from None
+            raise ConnectorError(_BAD_TOKEN) from None
         except discord.ConnectionClosed as error:
             if error.code == _AUTHENTICATION_FAILED:
-                raise NivaradiError(_BAD_TOKEN) from None
+                raise ConnectorError(_BAD_TOKEN) from None
             raise
 
     def receive(self, event: Event | None) -> None:

@@ -14,7 +14,7 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.protocol.metadata import MetadataRequest
 
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import ConnectorError
 from nivaradi.plugins.kafka.settings import KafkaSettings
 
 _CLOSING_SECONDS = 2
@@ -144,7 +144,7 @@ class Cluster:
                 return (await connection.send(MetadataRequest([]))).brokers
         except (errors.KafkaError, OSError) as error:
             if refusal := self._describe_refusal(error):
-                raise NivaradiError(f"The broker at {host}:{port} {refusal}.") from None
+                raise ConnectorError(f"The broker at {host}:{port} {refusal}.") from None
             raise UnavailableError(f"{host}:{port} {self._describe_silence(error)}") from None
 
     def _describe_refusal(self, error: Exception) -> str | None:
@@ -197,14 +197,14 @@ def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=settings.ca_file)
     except OSError as error:
-        raise NivaradiError(f"Cannot use kafka.ca_file, which must be PEM: {error}") from None
+        raise ConnectorError(f"Cannot use kafka.ca_file, which must be PEM: {error}") from None
     if settings.cert_file:
         try:
             # With no password given, OpenSSL would ask for one at the terminal.
             context.load_cert_chain(settings.cert_file, settings.key_file, password="")
         except OSError as error:
             words = "kafka.cert_file and kafka.key_file, which must be unencrypted PEM"
-            raise NivaradiError(f"Cannot use {words}: {error}") from None
+            raise ConnectorError(f"Cannot use {words}: {error}") from None
     return context
 
 

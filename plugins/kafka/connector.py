@@ -11,8 +11,9 @@ from time import monotonic
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
+from nivaradi.bot.backoff import Backoff
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.host import Host
-from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.kafka.cluster import FAULTS, Cluster
 from nivaradi.plugins.kafka.conversion import Converter
 from nivaradi.plugins.kafka.delivery import open_delivery
@@ -47,7 +48,7 @@ class KafkaConnector:
         await race(self._keep_connected(), self._host.stopping.wait())
 
     async def _keep_connected(self) -> None:
-        delay, logged = _FIRST_RETRY_SECONDS, None
+        backoff, logged = Backoff(_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS), None
         while True:
             started = monotonic()
             try:
@@ -55,12 +56,12 @@ class KafkaConnector:
             except FAULTS as fault:
                 self._waiting_for = await self._explain(fault)
             if monotonic() - started > _RECOVERED_SECONDS:
-                delay, logged = _FIRST_RETRY_SECONDS, None
+                backoff.reset()
+                logged = None
             if self._waiting_for != logged:
                 logged = self._waiting_for
                 log.error("%s Trying again until it works.", logged)
-            await asyncio.sleep(delay)
-            delay = min(delay * 2, _LONGEST_RETRY_SECONDS)
+            await asyncio.sleep(backoff.next_delay())
             self._metrics.reconnects.inc()
 
     async def _explain(self, fault: Exception) -> str:

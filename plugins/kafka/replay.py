@@ -8,8 +8,8 @@ from collections import Counter
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from nivaradi.bot.engine import Engine
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.settings import Settings
-from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.kafka.cluster import FAULTS, Cluster
 from nivaradi.plugins.kafka.conversion import Converter, Parcel, restore
 from nivaradi.plugins.kafka.delivery import Delivery, open_delivery

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from nivaradi.bot.cli.common import EncodingOption, JsonOption, print_scores, report_progress
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Format, format_of, open_output, read_table, write_table
-from nivaradi.models.errors import NivaradiError
 from nivaradi.models.lstm.review import Review
 from nivaradi.models.scores.kappa import fleiss_kappa
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import regex
 
 from nivaradi.bot.cli.common import report_progress
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Row, read_table
-from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.lstm.words import words_of_pair
 
 MOST_WORDS = 200

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 from nivaradi.models.lstm.settings import Architecture, Settings
 

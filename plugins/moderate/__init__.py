@@ -11,6 +11,7 @@ from nivaradi.bot.hooks import Commands, ModelKind, Stage, hookimpl
 from nivaradi.models.folder import BUNDLED
 from nivaradi.plugins.moderate.evaluation import evaluate_moderation
 from nivaradi.plugins.moderate.training import train_classifier
+from nivaradi.processors import Output
 from nivaradi.processors.flags import ABUSE, SPAM
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_processors() -> Iterator[Stage]:
-    yield Stage("moderate", "Flags abuse, blocked words and spam", _build)
+    yield Stage("moderate", "Flags abuse, blocked words and spam", _build, produces={Output.FLAGS})
 
 
 @hookimpl

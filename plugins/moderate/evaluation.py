@@ -1,20 +1,24 @@
 """`nivaradi evaluate moderation`."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption
 from nivaradi.bot.cli.comparison import SHIPPED, RivalsOption, open_systems, print_side_by_side
-from nivaradi.bot.pipeline import Pipeline
 from nivaradi.bot.resources import kind_of
 from nivaradi.plugins.moderate.rows import COLUMNS, Labelled, flags_of, read_labelled
 from nivaradi.processors.flags import ABUSE, SPAM, may_act
+
+if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
 
 
 def evaluate_moderation(

@@ -1,14 +1,18 @@
 """Labelled messages, for training and for scoring."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_records
-from nivaradi.bot.pipeline import Pipeline
-from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import Flag
+
+if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
 
 COLUMNS = "with the columns text and label (1 or 0, or true or false)"
 _WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}

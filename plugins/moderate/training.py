@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
-from nivaradi.bot.pipeline import Pipeline
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.models.folder import (
     BUNDLED,
     Manifest,
@@ -77,6 +76,7 @@ def train_classifier(
 
 def _missed(rows: Sequence[Labelled], model: Classifier, manifest: Manifest) -> list[Labelled]:
     """By the flags of `nivaradi moderate`, in which more has a say than the model's own score."""
+    from nivaradi.bot.pipeline import Pipeline
     from nivaradi.bot.settings import Settings
 
     with TemporaryDirectory() as scratch:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from nivaradi.bot.hooks import Commands, ModelKind, Stage, hookimpl
 from nivaradi.models.folder import BUNDLED
 from nivaradi.plugins.normalize.commands import evaluate_normalization, train_normalization
-from nivaradi.processors import Language
+from nivaradi.processors import Language, Output
 
 if TYPE_CHECKING:
     from nivaradi.bot.resources import Resources
@@ -21,7 +21,7 @@ _KIND = "normalization"
 @hookimpl
 def register_processors() -> Iterator[Stage]:
     summary = "Gives shorthand, stretched letters and odd encodings their usual form"
-    yield Stage("normalize", summary, _build, set(Language) - {Language.OTHER})
+    yield Stage("normalize", summary, _build, set(Language) - {Language.OTHER}, {Output.EDITS})
 
 
 @hookimpl

@@ -1,20 +1,24 @@
 """`nivaradi train normalization` and `nivaradi evaluate normalization`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption, OutOption
 from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_side_by_side
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_filled, read_texts
-from nivaradi.bot.pipeline import Pipeline
-from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
+
+if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
 
 
 def _file(description: str) -> typer.models.OptionInfo:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Format, format_of, read_lines, read_records
-from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source
 from nivaradi.models.phrase_gec.settings import (
     MIN_COUNT,

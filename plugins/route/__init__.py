@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from nivaradi.bot.hooks import Commands, ModelKind, Stage, hookimpl
 from nivaradi.models.folder import BUNDLED
 from nivaradi.plugins.route.commands import evaluate_routing, train_routing
+from nivaradi.processors import Output
 
 if TYPE_CHECKING:
     from nivaradi.bot.resources import Resources
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_processors() -> Iterator[Stage]:
-    yield Stage("route", "Tells English, Singlish, Sinhala and other languages apart", _build)
+    summary = "Tells English, Singlish, Sinhala and other languages apart"
+    yield Stage("route", summary, _build, produces={Output.SENTENCES})
 
 
 @hookimpl

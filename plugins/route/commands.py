@@ -1,10 +1,12 @@
 """`nivaradi train routing` and `nivaradi evaluate routing`."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,11 +19,13 @@ from nivaradi.bot.cli.common import (
     report_progress,
 )
 from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_side_by_side
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_records, read_texts
-from nivaradi.bot.pipeline import Pipeline
-from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 from nivaradi.processors import Language
+
+if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
 
 _FEW_WORDS = 5000
 

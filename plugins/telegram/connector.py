@@ -8,12 +8,13 @@ from typing import Any
 import telegram
 from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
 
+from nivaradi.bot.backoff import Backoff
 from nivaradi.bot.chat.bot import Bot
 from nivaradi.bot.chat.commands import COMMANDS
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.wording import Wording
+from nivaradi.bot.errors import ConnectorError
 from nivaradi.bot.host import Host
-from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.telegram.platform import TelegramPlatform, seconds_to_wait
 from nivaradi.plugins.telegram.settings import TelegramSettings
 from nivaradi.plugins.telegram.transport import PATIENCE_SECONDS, Transport
@@ -58,14 +59,14 @@ class TelegramConnector:
                     await self._get_updates(wait=0)
 
     async def _poll(self, bot: Bot) -> None:
-        delay = _FIRST_RETRY_SECONDS
+        backoff = Backoff(_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS)
         while True:
             try:
                 await self._fetch(bot)
-                delay = _FIRST_RETRY_SECONDS
+                backoff.reset()
             except InvalidToken:
                 # The library's own error quotes the token.
-                raise NivaradiError(
+                raise ConnectorError(
                     "Telegram rejected the token. Ask @BotFather for it with /token, and set "
                     "NIVARADI_TELEGRAM__TOKEN."
                 ) from None
@@ -73,8 +74,7 @@ class TelegramConnector:
                 await asyncio.sleep(seconds_to_wait(error))
             except TelegramError as error:
                 self._note_trouble(error)
-                await asyncio.sleep(delay)
-                delay = min(delay * 2, _LONGEST_RETRY_SECONDS)
+                await asyncio.sleep(backoff.next_delay())
 
     async def _fetch(self, bot: Bot) -> None:
         if not self._introduced:

@@ -4,28 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nivaradi.bot.hooks import Commands, ModelKind, Stage, hookimpl
 from nivaradi.models.folder import BUNDLED
 from nivaradi.plugins.translate.evaluation import evaluate_translation
 from nivaradi.plugins.translate.training import train_singlish
-from nivaradi.processors import Language
+from nivaradi.processors import Language, Output
 
 if TYPE_CHECKING:
     from nivaradi.bot.resources import Resources
+    from nivaradi.models.singlish.model import Model
     from nivaradi.processors import Processor
 
 
 @hookimpl
 def register_processors() -> Iterator[Stage]:
-    summary = "Turns Singlish into Sinhala script"
-    yield Stage("translate", summary, _build, set(Language) - {Language.OTHER})
+    yield Stage(
+        "translate",
+        "Turns Singlish into Sinhala script",
+        lambda resources: resources.processor("translation"),
+        languages=set(Language) - {Language.OTHER},
+        produces={Output.EDITS, Output.SINHALA_SCRIPT},
+    )
 
 
 @hookimpl
 def register_models() -> Iterator[ModelKind]:
-    yield ModelKind("singlish", "translation", _load, train_singlish, BUNDLED / "singlish")
+    yield ModelKind("singlish", "translation", _load, train_singlish, BUNDLED / "singlish", _build)
 
 
 @hookimpl
@@ -33,16 +39,11 @@ def register_commands(commands: Commands) -> None:
     commands.evaluate.command("translation")(evaluate_translation)
 
 
-def _build(resources: Resources) -> Processor:
+def _build(model: Model, resources: Resources) -> Processor:
     from nivaradi.models.singlish.converter import Converter
-    from nivaradi.models.singlish.model import Model
     from nivaradi.models.singlish.reader import Reader
     from nivaradi.processors.translate import Translate
 
-    model: Any = resources.model("translation")
-    if not isinstance(model, Model):
-        processor: Processor = model  # Other kinds in this role are processors themselves.
-        return processor
     return Translate(Converter(Reader(model, resources.model("normalization").english_readings)))
 
 

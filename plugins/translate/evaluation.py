@@ -1,16 +1,20 @@
 """`nivaradi evaluate translation`."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption, print_scores
 from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_comparison
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_filled, read_table
-from nivaradi.bot.pipeline import Pipeline
-from nivaradi.models.errors import NivaradiError
+
+if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
 
 
 def evaluate_translation(

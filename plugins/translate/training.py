@@ -17,9 +17,9 @@ from nivaradi.bot.cli.common import (
     read_settings,
     report_progress,
 )
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_records, read_table, read_texts
 from nivaradi.bot.resources import Resources
-from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import (
     BUNDLED,
     Manifest,

@@ -6,7 +6,7 @@ from enum import Enum
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from typing import Any
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from nivaradi.bot.errors import ConnectorError
 from nivaradi.bot.host import Host
-from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.web import api, health, languagetool, openapi, playground
 from nivaradi.plugins.web.access import NEEDS_TOKEN, Access
 from nivaradi.plugins.web.body import MAX_BODY_BYTES
@@ -73,7 +73,7 @@ class WebServer:
             await site.start()
         except OSError as error:
             cause = "another program has it" if error.errno == errno.EADDRINUSE else error.strerror
-            raise NivaradiError(
+            raise ConnectorError(
                 f"Cannot listen on port {port} of {name}: {cause}. "
                 "NIVARADI_WEB__PORT and NIVARADI_WEB__HOST choose another address."
             ) from None

@@ -25,6 +25,8 @@ def test_a_result_has_the_public_shape(pipeline):
         "edits": [{"start": 0, "end": 2, "replacement": "HI", "kind": "shout"}],
         "flags": [],
         "errors": [],
+        "suggestions": [],
+        "confidence": 1.0,
     }
 
 
