@@ -1,17 +1,38 @@
-"""The kinds of flag that moderation raises, and how far each can be trusted."""
+"""The kinds of flag that moderation raises, and the scores from which they may be acted on."""
+
+from enum import StrEnum
 
 from nivaradi.processors.message import Flag
 
 ABUSE = "abuse"
+ADVERT = "advert"
+"""An honest advert."""
 BLOCKLIST = "blocklist"
 INVITE = "invite"
 LINK = "link"
 MENTIONS = "mentions"
 SPAM = "spam"
+"""Deceit, such as a job, prize or phishing scam."""
+
+
+class Sensitivity(StrEnum):
+    """How readily a model's flag is acted on. A higher one catches more, and errs more often."""
+
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+DEFAULT_SENSITIVITY = Sensitivity.MEDIUM
 
 REPORT_THRESHOLD = 0.5
-ACT_THRESHOLDS = {ABUSE: 0.92, SPAM: 0.9}
+THRESHOLDS = {
+    Sensitivity.LOW: {ABUSE: 0.98, SPAM: 0.98, ADVERT: 0.98},
+    Sensitivity.MEDIUM: {ABUSE: 0.92, SPAM: 0.9, ADVERT: 0.9},
+    Sensitivity.HIGH: {ABUSE: 0.8, SPAM: 0.75, ADVERT: 0.75},
+}
 """The score from which a model's flag is sure enough to act on. See docs/detection.md."""
+ACT_THRESHOLDS = THRESHOLDS[DEFAULT_SENSITIVITY]
 
 
 def is_model_score(flag: Flag) -> bool:
@@ -19,6 +40,11 @@ def is_model_score(flag: Flag) -> bool:
     return flag.kind in ACT_THRESHOLDS
 
 
-def may_act(flag: Flag) -> bool:
-    """Whether the flag is grounds for deleting or punishing, and not only for a report."""
-    return flag.score >= ACT_THRESHOLDS.get(flag.kind, 0)
+def may_act(flag: Flag, sensitivity: Sensitivity = DEFAULT_SENSITIVITY) -> bool:
+    """Whether a flag is grounds for deleting or punishing, and not only for a report.
+
+    Args:
+        flag: A flag of a result. One that a rule raised may always be acted on.
+        sensitivity: The default suits a calm chat, where one message in a hundred is bad.
+    """
+    return flag.score >= THRESHOLDS[sensitivity].get(flag.kind, 0)
