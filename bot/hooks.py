@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from nivaradi.bot.host import Host
     from nivaradi.bot.resources import Resources
-    from nivaradi.bot.settings import Section
+    from nivaradi.bot.settings import Section, Settings
     from nivaradi.processors import Language, Processor
 
 hookimpl = pluggy.HookimplMarker("nivaradi")
@@ -36,6 +36,10 @@ class Hooks(Protocol):
     @_hookspec
     def register_connectors(self) -> Iterable[ConnectorKind]:
         """Sources of messages that `nivaradi serve` runs."""
+
+    @_hookspec
+    def register_token_providers(self) -> Iterable[TokenProvider]:
+        """Sources of OAuth bearer tokens that `kafka.token_provider` can name."""
 
     @_hookspec
     def register_settings(self) -> Mapping[str, type[Section]]:
@@ -105,13 +109,46 @@ class Connector(Protocol):
 
 @dataclass(frozen=True)
 class ConnectorKind:
+    """A source of messages.
+
+    Attributes:
+        name: As in `/readyz` and the metrics.
+        summary: One line for `nivaradi plugins`.
+        build: Makes the connector, or returns None when the settings do not ask for it.
+    """
+
     name: str
     summary: str
     build: Callable[[Host], Connector | None]
-    """Returns None when the settings do not ask for the connector."""
+
+
+@dataclass(frozen=True)
+class AccessToken:
+    """A bearer token, and for how many seconds from now it is valid."""
+
+    value: str = field(repr=False)
+    lifetime: float
+
+
+@dataclass(frozen=True)
+class TokenProvider:
+    """A source of tokens for SASL/OAUTHBEARER, such as a cloud's signer.
+
+    Attributes:
+        name: As in `kafka.token_provider`.
+        summary: One line for `nivaradi plugins`.
+        fetch: Gets a new token. The caller keeps it until it is about to expire. A
+            `ConnectorError` means that the credentials are wrong; any other error is retried.
+    """
+
+    name: str
+    summary: str
+    fetch: Callable[[Settings], Awaitable[AccessToken]]
 
 
 @dataclass(frozen=True)
 class Commands:
+    """The Typer groups that a plugin can add to: `nivaradi` and `nivaradi evaluate`."""
+
     root: Typer
     evaluate: Typer

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
-from nivaradi.bot.hooks import Commands, ConnectorKind, Hooks, ModelKind, Stage
+from nivaradi.bot.hooks import Commands, ConnectorKind, Hooks, ModelKind, Stage, TokenProvider
 
 if TYPE_CHECKING:
     from nivaradi.bot.settings import Section
@@ -48,6 +48,10 @@ class Registry:
     @cached_property
     def connectors(self) -> dict[str, ConnectorKind]:
         return self._collect("register_connectors")
+
+    @cached_property
+    def token_providers(self) -> dict[str, TokenProvider]:
+        return self._collect("register_token_providers")
 
     @cached_property
     def sections(self) -> dict[str, type[Section]]:

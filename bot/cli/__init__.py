@@ -13,6 +13,9 @@ from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.hooks import Commands
 from nivaradi.bot.registry import registry
 
+# Windows has no SIGHUP.
+_TERMINATING_SIGNALS = {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}
+
 
 def build_app() -> typer.Typer:
     app = _group("Turns Singlish into Sinhala, corrects English and flags abuse, offline.")
@@ -33,7 +36,10 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     # As an exception, so that workers are stopped and half-written output is removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for number in _TERMINATING_SIGNALS:
+        # `nohup` asks for a signal to be ignored.
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     # Sinhala cannot be printed in the encodings that some locales give a pipe.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
