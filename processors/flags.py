@@ -13,6 +13,8 @@ LINK = "link"
 MENTIONS = "mentions"
 SPAM = "spam"
 """Deceit, such as a job, prize or phishing scam."""
+KINDS = (ABUSE, SPAM, ADVERT, BLOCKLIST, INVITE, LINK, MENTIONS)
+"""Every built-in kind, in the order of a table's columns."""
 
 
 class Sensitivity(StrEnum):
