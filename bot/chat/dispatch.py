@@ -1,114 +1,140 @@
-"""Decides whether a request deserves an answer, checks its sender's rights, and runs it."""
+"""Runs commands and button handlers, after applying rate limits and checking permissions."""
 
 import logging
+from contextlib import suppress
 
-from nivaradi.bot.chat import member, rewriting
+from nivaradi.bot.chat import member_commands, rewriting
 from nivaradi.bot.chat.commands import BUTTONS, COMMANDS
-from nivaradi.bot.chat.platform import Incoming, Press, RefusedError, Reply, Typing
-from nivaradi.bot.chat.room import Call, Click, DeclinedError, Room
+from nivaradi.bot.chat.context import ButtonContext, Chat, CommandContext, CommandError
+from nivaradi.bot.chat.platform import (
+    CallbackQuery,
+    IncomingMessage,
+    InlineQuery,
+    RefusedError,
+    Reply,
+)
 from nivaradi.bot.chat.store.answers import Answer
+from nivaradi.bot.chat.store.database import StorageError
 from nivaradi.bot.engine import OverloadedError
 
 log = logging.getLogger(__name__)
 
 
-async def answer_message(call: Call) -> bool:
-    """Whether the request was taken up."""
-    room, message = call.room, call.message
-    if room.store.answers.to(room.id, message.id):
+async def answer_message(ctx: CommandContext) -> bool:
+    """Run the command, or tell its sender why not. Return whether it was run."""
+    try:
+        return await _answer_once(ctx)
+    except StorageError as error:
+        chat, message = ctx.chat, ctx.message
+        chat.services.metrics.drop("database")
+        is_awaited = ctx.command != rewriting.AUTOMATIC and not chat.is_stale(message.time)
+        if is_awaited and (
+            chat.private or chat.services.rate_limits.may_post(chat.id, message.sender.id)
+        ):
+            await ctx.answer(chat.explain(error))
         return False
-    if call.command in COMMANDS and call.command not in rewriting.COMMANDS:
-        # Noted first, so that an order that is delivered again after a crash is not obeyed twice.
-        room.store.answers.save(room.id, Answer(message.id, message.id, call.command, []))
+
+
+async def _answer_once(ctx: CommandContext) -> bool:
+    chat, message = ctx.chat, ctx.message
+    if chat.store.answers.to(chat.id, message.id):
+        return False
+    if ctx.command in COMMANDS and ctx.command not in rewriting.COMMANDS:
+        # Saved first, so that a command that is redelivered after a crash does not run twice.
+        # A command that needs no storage, such as /help, still works if this fails.
+        with suppress(StorageError):
+            chat.store.answers.save(chat.id, Answer(message.id, message.id, ctx.command, []))
     # However old or frequent the request, it is honoured. Only its answer may be withheld.
-    if call.command == "forget":
-        member.erase(call)
-    if room.is_stale(message.time):
-        room.services.meters.drop("stale")
-        if room.services.quotas.cautions.allows("stale"):
+    if ctx.command == "forget":
+        member_commands.erase(ctx)
+    if chat.is_stale(message.time):
+        chat.services.metrics.drop("stale")
+        if chat.services.rate_limits.slow_down_notices.allows("stale"):
             log.info("Leaving old requests unanswered. If they are new, check this host's clock.")
         return False
-    return await _run(call)
+    return await _run(ctx)
 
 
-async def answer_edit(room: Room, message: Incoming, call: Call | None, passes: bool) -> None:
-    """Bring the answers up to date. An edit never gives an order, nor draws an unasked reply."""
-    answers, own = room.store.answers, room.store.answers.to(room.id, message.id)
-    for answer in answers.about(room.id, message.id):
+async def answer_edit(
+    chat: Chat, message: IncomingMessage, ctx: CommandContext | None, passes: bool
+) -> None:
+    """Bring the answers up to date. An edit only ever runs a rewriting command."""
+    answers, own = chat.store.answers, chat.store.answers.to(chat.id, message.id)
+    for answer in answers.about(chat.id, message.id):
         if not passes:
-            await rewriting.withdraw(room, message, answer)
-        elif room.services.quotas.requests.allows(message.sender.id):
-            await rewriting.follow_edit(room, message, answer)
-    if call and passes and call.command in rewriting.COMMANDS:
-        if own or not (call.command == rewriting.AUTOMATIC or room.is_stale(message.time)):
-            await _run(call)
+            await rewriting.withdraw(chat, message, answer)
+        elif chat.services.rate_limits.requests.allows(message.sender.id):
+            await rewriting.follow_edit(chat, message, answer)
+    if ctx and passes and ctx.command in rewriting.COMMANDS:
+        if own or not (ctx.command == rewriting.AUTOMATIC or chat.is_stale(message.time)):
+            await _run(ctx)
     elif own:
-        await rewriting.withdraw(room, message, own)
+        await rewriting.withdraw(chat, message, own)
 
 
-async def answer_press(here: Room, press: Press) -> None:
+async def answer_callback_query(here: Chat, query: CallbackQuery) -> None:
     try:
-        if not here.services.quotas.touches.allows(press.sender.id):
-            raise here.declined("limit.slow_down")
-        action, chat, *arguments = press.data.split(":")
-        handle, right = BUTTONS[action]
-        room = here if int(chat) == here.id else Room(here.services, int(chat))
+        if not here.services.rate_limits.interactions.allows(query.sender.id):
+            raise here.error("limit.slow_down")
+        name, chat_id, *arguments = query.data.split(":")
+        handler, right = BUTTONS[name]
+        chat = here if int(chat_id) == here.id else Chat(here.services, int(chat_id))
         # A chat's pages open only in the chat itself, in its log, or in private.
-        logs_here = room.preferences.log and room.preferences.log.chat == here.id
-        if not (room is here or here.private or logs_here):
-            raise here.declined("button.expired")
-        await room.require(press.sender, right)
-        await handle(Click(room, press), *arguments)
-    except (DeclinedError, OverloadedError, RefusedError) as error:
-        await press.notify(Reply(here.explain(error)))
+        logs_here = chat.preferences.log and chat.preferences.log.chat == here.id
+        if not (chat is here or here.private or logs_here):
+            raise here.error("button.expired")
+        await chat.require(query.sender, right)
+        await handler(ButtonContext(chat, query), *arguments)
+    except (CommandError, OverloadedError, RefusedError, StorageError) as error:
+        await query.notify(Reply(here.explain(error)))
     except (LookupError, OverflowError, TypeError, ValueError):
         log.info("A button's data made no sense", exc_info=True)
-        await press.notify(Reply(here.say("button.expired")))
+        await query.notify(Reply(here.say("button.expired")))
 
 
-async def answer_typing(room: Room, typing: Typing) -> None:
-    if room.services.quotas.touches.allows(typing.sender.id):
-        await rewriting.suggest(room, typing)
+async def answer_inline_query(chat: Chat, query: InlineQuery) -> None:
+    if chat.services.rate_limits.interactions.allows(query.sender.id):
+        await rewriting.answer_inline(chat, query)
     else:
-        room.services.meters.drop("limited")
+        chat.services.metrics.drop("limited")
 
 
-async def _run(call: Call) -> bool:
-    room = call.room
-    if call.command == rewriting.AUTOMATIC:
-        return await rewriting.volunteer(call)
-    if not await _is_admitted(call):
+async def _run(ctx: CommandContext) -> bool:
+    chat = ctx.chat
+    if ctx.command == rewriting.AUTOMATIC:
+        return await rewriting.reply_automatically(ctx)
+    if not await _is_admitted(ctx):
         return False
     try:
-        if not (command := COMMANDS.get(call.command)):
-            raise room.declined("usage.unknown")
-        if command.for_groups and room.private:
-            raise room.declined("usage.in_group")
-        await command.run(call)
-    except (DeclinedError, OverloadedError) as error:
-        await call.answer(room.explain(error))
+        if not (command := COMMANDS.get(ctx.command)):
+            raise chat.error("usage.unknown")
+        if command.for_groups and chat.private:
+            raise chat.error("usage.in_group")
+        await command.run(ctx)
+    except (CommandError, OverloadedError) as error:
+        await ctx.answer(chat.explain(error))
     return True
 
 
-async def _is_admitted(call: Call) -> bool:
-    """Apply the quotas and check the sender's rights. Whoever fails is told, within reason."""
-    room, message, user = call.room, call.message, call.message.sender.id
-    quotas, command = room.services.quotas, COMMANDS.get(call.command)
-    in_public = not (room.private or message.whisper)
-    is_order = command and command.right
-    # Members' requests must not crowd out an admin's order.
-    if not quotas.requests.allows(user) or (
-        in_public and not is_order and not quotas.may_post(room.id, user)
+async def _is_admitted(ctx: CommandContext) -> bool:
+    """Apply the rate limits and check the sender's rights. Whoever fails is told, within reason."""
+    chat, message, user = ctx.chat, ctx.message, ctx.message.sender.id
+    rate_limits, command = chat.services.rate_limits, COMMANDS.get(ctx.command)
+    in_public = not (chat.private or message.reply_ephemeral)
+    is_for_admins = command and command.right
+    # Members' requests must not crowd out an admin's command.
+    if not rate_limits.requests.allows(user) or (
+        in_public and not is_for_admins and not rate_limits.may_post(chat.id, user)
     ):
-        room.services.meters.drop("limited")
-        if message.whisper or quotas.cautions.allows(room.id):
-            await call.answer(room.say("limit.slow_down"))
+        chat.services.metrics.drop("limited")
+        if message.reply_ephemeral or rate_limits.slow_down_notices.allows(chat.id):
+            await ctx.answer(chat.say("limit.slow_down"))
         return False
     try:
         if command:
-            await room.require(message.sender, command.right)
-    except DeclinedError as declined:
-        if not in_public or quotas.may_post(room.id, user):
-            await call.answer(declined.why)
+            await chat.require(message.sender, command.right)
+    except CommandError as error:
+        if not in_public or rate_limits.may_post(chat.id, user):
+            await ctx.answer(error.reason)
         return False
     return True

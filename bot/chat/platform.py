@@ -1,4 +1,4 @@
-"""The contract with a platform: the events that it reports, and what the bot may ask of it."""
+"""The interface that each platform implements: its events, and the requests that it serves."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,10 +20,10 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
-class Person:
+class User:
     id: int
     name: str
-    handle: str | None = None
+    mention: str | None = None
     """As others type it, such as `@amal`."""
 
     @property
@@ -43,7 +43,7 @@ class Right(Flag):
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class MemberPermissions:
     rights: Right = Right.NONE
     roles: frozenset[int] = frozenset()
     rank: float = 0
@@ -54,7 +54,7 @@ class Standing:
 class Button:
     label: str
     data: str
-    """Comes back in a `Press`. At most 64 bytes."""
+    """Comes back in a `CallbackQuery`. At most 64 bytes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,18 +66,18 @@ class Reply:
     """It is a fixed text, which in a private chat must be easy to take elsewhere."""
 
 
-Deliver = Callable[[Reply], Awaitable[object]]
+SendReply = Callable[[Reply], Awaitable[object]]
 
 
 @dataclass(frozen=True, slots=True)
-class Post:
+class ChatMessage:
     id: int
-    sender: Person
+    sender: User
     text: Text
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Incoming(Post):
+class IncomingMessage(ChatMessage):
     """A message or its edit. A slash command arrives as the text that would have said the same."""
 
     place: Place
@@ -87,55 +87,59 @@ class Incoming(Post):
     forwarded: bool = False
     batch: str | None = None
     """Shared by messages that were sent in one act, such as the pictures of an album."""
-    quoted: Post | None = None
-    named: Mapping[str, Person] = field(default_factory=dict)
+    replied_to: ChatMessage | None = None
+    mentions: Mapping[str, User] = field(default_factory=dict)
     """Members and roles that the platform recognised, by the words that name them in the text."""
-    whisper: Deliver | None = None
-    """Answers the sender alone. It is set only when nobody else saw the message either."""
+    reply_ephemeral: SendReply | None = None
+    """Sends a reply that only the sender sees. Set only if nobody else saw the message either."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Press:
+class CallbackQuery:
+    """The press of a button."""
+
     place: Place
-    sender: Person
+    sender: User
     data: str
     """A client can send anything here, so it proves nothing."""
-    notify: Deliver
+    notify: SendReply
     """Shows the sender a short note."""
-    replace: Deliver
+    replace: SendReply
     """Rewrites the message that holds the button."""
-    whisper: Deliver | None = None
-    publish: Deliver | None = None
+    reply_ephemeral: SendReply | None = None
+    publish: SendReply | None = None
     """Posts for all to see, where the sender may."""
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
+class InlineResult:
     title: str
     text: str
 
 
 @dataclass(frozen=True, slots=True)
-class Typing:
-    """Text that has not been sent yet."""
+class InlineQuery:
+    """Text that a user is typing after the bot's name, in any chat, and has not yet sent."""
 
-    sender: Person
+    sender: User
     text: str
-    offer: Callable[[Sequence[Suggestion], str | None], Awaitable[object]]
-    """Takes what to offer and, when that is nothing, a note that says why."""
-    cut_short: bool = False
+    answer: Callable[[Sequence[InlineResult], str | None], Awaitable[object]]
+    """Takes the results and, when there are none, a note that says why."""
+    truncated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Joined:
+class BotAdded:
     place: Place
     time: float
 
 
-Event = Incoming | Press | Typing | Joined
+Event = IncomingMessage | CallbackQuery | InlineQuery | BotAdded
 
 
 class Refusal(StrEnum):
+    """Why a platform did not carry out a request."""
+
     NO_RIGHT = "no_right"
     OUTRANKED = "outranked"
     NEEDS_SUPERGROUP = "needs_supergroup"
@@ -149,9 +153,9 @@ class Refusal(StrEnum):
 class RefusedError(Exception):
     """The platform did not do what was asked, or did not say that it had."""
 
-    def __init__(self, why: Refusal) -> None:
-        super().__init__(why)
-        self.why = why
+    def __init__(self, reason: Refusal) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 class Platform(Protocol):
@@ -164,7 +168,7 @@ class Platform(Protocol):
     """How many messages a minute one group takes."""
 
     @property
-    def me(self) -> Person: ...
+    def me(self) -> User: ...
 
     def fits(self, text: Text) -> bool:
         """Whether one message holds the text."""
@@ -177,7 +181,7 @@ class Platform(Protocol):
     async def delete(self, place: Place, message: int, own: bool = False) -> None:
         """`own` says that the bot wrote the message, so that it needs no right."""
 
-    async def standing(self, chat: int, user: int) -> Standing:
+    async def permissions_of(self, chat: int, user: int) -> MemberPermissions:
         """What the platform says now, never what it said before."""
 
     async def mute(self, chat: int, user: int, seconds: int) -> None: ...
@@ -188,7 +192,7 @@ class Platform(Protocol):
 
     async def unban(self, chat: int, user: int) -> None: ...
 
-    async def hears_everything(self, chat: int) -> bool:
+    async def can_read_all_messages(self, chat: int) -> bool:
         """False if the bot is shown only the messages that are meant for it."""
 
     def locate(self, chat: int, words: str) -> Place | None:

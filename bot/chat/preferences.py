@@ -9,8 +9,8 @@ from nivaradi.bot.chat.platform import Place
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 
 
-class Step(IntEnum):
-    """The ladder. A rule is set to the highest step that it may reach."""
+class RuleAction(IntEnum):
+    """What a rule may do, from the mildest up. Each rule is set to the highest that it may take."""
 
     OFF = 0
     RECORD = 1
@@ -24,7 +24,7 @@ class Step(IntEnum):
         return self.name.lower()
 
 
-class WordList(StrEnum):
+class ListName(StrEnum):
     """Each is named after the field of `Options` that it fills."""
 
     GLOSSARY = "glossary"
@@ -41,7 +41,7 @@ class Preferences(Struct, frozen=True):
     automatic_channels: frozenset[int] = frozenset()
     stages_off: frozenset[str] = frozenset()
 
-    rules: dict[str, Step] = {}
+    rules: dict[str, RuleAction] = {}
     mute_at: int = 3
     ban_at: int = 5
     mute_seconds: int = HOUR
@@ -51,5 +51,5 @@ class Preferences(Struct, frozen=True):
     exempt_channels: frozenset[int] = frozenset()
     log: Place | None = None
 
-    def ceiling(self, rule: str) -> Step:
-        return self.rules.get(rule, Step.RECORD)
+    def max_action(self, rule: str) -> RuleAction:
+        return self.rules.get(rule, RuleAction.RECORD)

@@ -1,4 +1,4 @@
-"""Text with its formatting beside it, so that no user's words are ever read as markup."""
+"""Plain text with formatting entities beside it, so that users' words are never read as markup."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _WORD = regex.compile(r"[\p{L}\p{M}\p{N}'’\u200D]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Style:
+class TextEntity:
     """Offsets count code points. `kind` is one of the two above, or a platform's own."""
 
     start: int
@@ -41,7 +41,7 @@ class Style:
 @dataclass(frozen=True, slots=True)
 class Text:
     plain: str = ""
-    styles: tuple[Style, ...] = ()
+    entities: tuple[TextEntity, ...] = ()
 
     def __len__(self) -> int:
         return len(self.plain)
@@ -49,9 +49,11 @@ class Text:
     def __getitem__(self, part: slice) -> Text:
         start, end, _ = part.indices(len(self))
         inside = (
-            replace(style, start=max(style.start, start) - start, end=min(style.end, end) - start)
-            for style in self.styles
-            if max(style.start, start) < min(style.end, end)
+            replace(
+                entity, start=max(entity.start, start) - start, end=min(entity.end, end) - start
+            )
+            for entity in self.entities
+            if max(entity.start, start) < min(entity.end, end)
         )
         return Text(self.plain[start:end], tuple(inside))
 
@@ -59,25 +61,25 @@ class Text:
         return self[len(self) - len(self.plain.lstrip()) : len(self.plain.rstrip())]
 
     def to_message(self, options: Options) -> Message:
-        spans = tuple(Span(s.start, s.end, s.protects) for s in self.styles if s.protects)
-        links = tuple(Link(s.start, s.end, s.url) for s in self.styles if s.url)
+        spans = tuple(Span(s.start, s.end, s.protects) for s in self.entities if s.protects)
+        links = tuple(Link(s.start, s.end, s.url) for s in self.entities if s.url)
         return Message(self.plain, None, options, spans, links)
 
     def with_links_shown(self) -> str:
-        return " ".join([self.plain, *(style.url for style in self.styles if style.url)])
+        return " ".join([self.plain, *(entity.url for entity in self.entities if entity.url)])
 
     def edited(self, edits: Sequence[Edit]) -> Text:
-        """Apply the edits. A style that covered part of one covers its whole replacement."""
+        """Apply the edits. An entity that covered part of one covers its whole replacement."""
         growth = _growth(edits)
 
-        def move(style: Style) -> Style:
-            before = bisect_right(edits, style.start, key=lambda edit: edit.end)
-            start = min([style.start, *(edit.start for edit in edits[before : before + 1])])
-            reached = bisect_left(edits, style.end, key=lambda edit: edit.start)
-            end = max(style.end, edits[reached - 1].end if reached else 0)
-            return replace(style, start=start + growth[before], end=end + growth[reached])
+        def move(entity: TextEntity) -> TextEntity:
+            before = bisect_right(edits, entity.start, key=lambda edit: edit.end)
+            start = min([entity.start, *(edit.start for edit in edits[before : before + 1])])
+            reached = bisect_left(edits, entity.end, key=lambda edit: edit.start)
+            end = max(entity.end, edits[reached - 1].end if reached else 0)
+            return replace(entity, start=start + growth[before], end=end + growth[reached])
 
-        moved = (style for style in map(move, self.styles) if style.start < style.end)
+        moved = (entity for entity in map(move, self.entities) if entity.start < entity.end)
         return Text(apply_edits(self.plain, edits), tuple(moved))
 
     def marked(self, edits: Sequence[Edit]) -> Text:
@@ -85,7 +87,7 @@ class Text:
         text = self.edited(edits)
         words = [match.span() for match in _WORD.finditer(text.plain)]
         protected = text.protected()
-        marks: list[Style] = []
+        marks: list[TextEntity] = []
         for edit, growth in zip(edits, _growth(edits), strict=False):
             start = edit.start + growth
             start, end = _whole_words(text.plain, words, start, start + len(edit.replacement))
@@ -94,8 +96,8 @@ class Text:
             if start < end and not touches and not SINHALA_LETTER.search(text.plain, start, end):
                 if marks and start <= marks[-1].end:
                     start = marks.pop().start
-                marks.append(Style(start, end, CHANGED))
-        return Text(text.plain, (*text.styles, *marks))
+                marks.append(TextEntity(start, end, CHANGED))
+        return Text(text.plain, (*text.entities, *marks))
 
     def protected(self) -> list[Span]:
         return find_protected(self.plain, self.to_message(Options()).protected)
@@ -124,7 +126,7 @@ class Text:
 
 def literal(words: str, longest: int = 64) -> Text:
     shown = clip(words.strip(), longest)
-    return Text(shown, (Style(0, len(shown), LITERAL),) if shown else ())
+    return Text(shown, (TextEntity(0, len(shown), LITERAL),) if shown else ())
 
 
 def clip(words: str, longest: int) -> str:
@@ -137,12 +139,12 @@ def clip(words: str, longest: int) -> str:
 def join(parts: Iterable[Text | str], separator: str = "") -> Text:
     texts = [Text(part) if isinstance(part, str) else part for part in parts]
     offsets = accumulate((len(text) + len(separator) for text in texts), initial=0)
-    styles = (
-        replace(style, start=style.start + offset, end=style.end + offset)
+    entities = (
+        replace(entity, start=entity.start + offset, end=entity.end + offset)
         for text, offset in zip(texts, offsets, strict=False)
-        for style in text.styles
+        for entity in text.entities
     )
-    return Text(separator.join(text.plain for text in texts), tuple(styles))
+    return Text(separator.join(text.plain for text in texts), tuple(entities))
 
 
 def _growth(edits: Sequence[Edit]) -> list[int]:

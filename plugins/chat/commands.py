@@ -14,7 +14,7 @@ from nivaradi.bot.cli.common import ConfigOption, ModelsOption, printable, read_
 from nivaradi.bot.errors import NivaradiError
 
 if TYPE_CHECKING:
-    from sqlite3 import Connection
+    from nivaradi.bot.chat.store.database import Database
 
 pairs = typer.Typer(help="Review and export what members gave with /teach.", no_args_is_help=True)
 marks = typer.Typer(help="Export the reports that admins marked.", no_args_is_help=True)
@@ -27,7 +27,7 @@ Numbers = Annotated[list[int], typer.Argument(metavar="ID...", help="From `nivar
 Destination = Annotated[Path, typer.Argument(metavar="FILE", help="Such as rows.tsv.")]
 
 
-class Kind(StrEnum):
+class MarkKind(StrEnum):
     ABUSE = "abuse"
     SPAM = "spam"
 
@@ -41,9 +41,9 @@ def chat(
     models: ModelsOption = None,
 ) -> None:
     """Talk to the chat bot in the terminal, as a member or an admin, with no token."""
-    from nivaradi.plugins.chat.console import converse
+    from nivaradi.plugins.chat.console import run_console
 
-    converse(read_settings(config, models), database)
+    run_console(read_settings(config, models), database)
 
 
 @pairs.command("list")
@@ -99,7 +99,9 @@ def export_pairs(
 @marks.command("export")
 def export_marks(
     path: Destination,
-    kind: Annotated[Kind, typer.Option(help="The model that the rows are for.")] = Kind.ABUSE,
+    kind: Annotated[
+        MarkKind, typer.Option(help="The model that the rows are for.")
+    ] = MarkKind.ABUSE,
     database: DatabaseOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -113,7 +115,7 @@ def export_marks(
 
 
 @contextmanager
-def _opened(path: Path | None, config: Path | None) -> Iterator[Connection]:
+def _opened(path: Path | None, config: Path | None) -> Iterator[Database]:
     from nivaradi.bot.chat.settings import ChatSettings
     from nivaradi.bot.chat.store import expire
     from nivaradi.bot.chat.store.database import connect
@@ -128,7 +130,7 @@ def _opened(path: Path | None, config: Path | None) -> Iterator[Connection]:
         yield database
 
 
-def _known(database: Connection, numbers: list[int]) -> list[int]:
+def _known(database: Database, numbers: list[int]) -> list[int]:
     from nivaradi.bot.chat.store import training
 
     known = training.pairs(database, approved=True) | training.pairs(database, approved=False)

@@ -1,4 +1,4 @@
-"""Reads lines from the keyboard or a pipe, and acts them out in the terminal's platform."""
+"""Reads lines from the keyboard or a pipe, and turns them into the terminal platform's events."""
 
 import asyncio
 import sys
@@ -13,13 +13,22 @@ from time import time
 import regex
 
 from nivaradi.bot.chat.bot import Bot
-from nivaradi.bot.chat.platform import Incoming, Joined, Post, Press, Reply, Suggestion, Typing
+from nivaradi.bot.chat.platform import (
+    BotAdded,
+    CallbackQuery,
+    ChatMessage,
+    IncomingMessage,
+    InlineQuery,
+    InlineResult,
+    Reply,
+)
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.text import Text
 from nivaradi.bot.cli.common import printable
 from nivaradi.bot.engine import Engine
+from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.settings import Settings
-from nivaradi.plugins.chat.terminal import ADMIN, GROUP, Shown, Terminal, person
+from nivaradi.plugins.chat.terminal import ADMIN, GROUP, Terminal, TerminalMessage, person
 
 GUIDE = """\
 Write Singlish or English, or a command such as /help. Lines with a colon set the scene:
@@ -36,7 +45,7 @@ _DIRECTION = regex.compile(
 )
 
 
-def converse(settings: Settings, database: Path | None) -> None:
+def run_console(settings: Settings, database: Path | None) -> None:
     unlimited = settings.section(ChatSettings).model_copy(update={"user_rate": 10**9})
     terminal, stack = Terminal(), AsyncExitStack()
     # The loop runs only between lines, so that reading one is as plain as in any other program.
@@ -49,6 +58,8 @@ def converse(settings: Settings, database: Path | None) -> None:
             console = Console(terminal, bot)
             for line in _lines(console.prompt):
                 runner.run(console.act(line))
+            if bot.problem:
+                raise NivaradiError(bot.problem)
         finally:
             runner.run(stack.aclose())
 
@@ -84,21 +95,21 @@ class Console:
         self._terminal.place = self._person.private_chat if private else GROUP
         if not private and not self._greeted:
             self._greeted = True
-            self._bot.receive(Joined(GROUP, time()))
+            self._bot.receive(BotAdded(GROUP, time()))
 
-    def _write(self, words: str, quoted: Post | None = None) -> None:
+    def _write(self, words: str, replied_to: ChatMessage | None = None) -> None:
         terminal, user = self._terminal, self._person.id
         if not terminal.place.private and user in terminal.banned:
             terminal.note("you are banned from the group")
         elif not terminal.place.private and terminal.muted_until.get(user, 0) > time():
             terminal.note("you are muted in the group")
         else:
-            self._deliver(terminal.add(terminal.place, self._person, Text(words)), quoted)
+            self._deliver(terminal.add(terminal.place, self._person, Text(words)), replied_to)
 
     def _reply(self, words: str) -> None:
         others = self._latest(lambda sender: sender not in (self._person, self._terminal.me))
-        if quoted := others or self._latest(lambda _: True):
-            self._write(words, quoted)
+        if replied_to := others or self._latest(lambda _: True):
+            self._write(words, replied_to)
         else:
             self._terminal.note("there is no message to reply to")
 
@@ -107,15 +118,15 @@ class Console:
             self._terminal.note("you have no message to edit")
             return
         post = replace(post, text=Text(words))
-        self._terminal.messages[post.id] = Shown(self._terminal.place, post)
+        self._terminal.messages[post.id] = TerminalMessage(self._terminal.place, post)
         self._deliver(post, edited=True)
 
     def _type(self, words: str) -> None:
-        async def offer(suggestions: Sequence[Suggestion], _: str | None) -> None:
+        async def answer(suggestions: Sequence[InlineResult], _: str | None) -> None:
             for suggestion in suggestions:
                 print(f"{suggestion.title}: {printable(suggestion.text)}", flush=True)
 
-        self._bot.receive(Typing(self._person, words, offer))
+        self._bot.receive(InlineQuery(self._person, words, answer))
 
     def _press(self, choice: str) -> None:
         terminal = self._terminal
@@ -138,7 +149,7 @@ class Console:
 
         replace_page = partial(terminal.edit, shown.place, shown.post.id)
         self._bot.receive(
-            Press(
+            CallbackQuery(
                 place=shown.place,
                 sender=self._person,
                 data=chosen[0].data,
@@ -147,21 +158,23 @@ class Console:
             )
         )
 
-    def _deliver(self, post: Post, quoted: Post | None = None, edited: bool = False) -> None:
+    def _deliver(
+        self, post: ChatMessage, replied_to: ChatMessage | None = None, edited: bool = False
+    ) -> None:
         self._bot.receive(
-            Incoming(
+            IncomingMessage(
                 post.id,
                 post.sender,
                 post.text,
                 place=self._terminal.place,
                 time=time(),
                 edited=edited,
-                quoted=quoted,
-                named={name: person(name) for name in regex.findall(r"@\w+", post.text.plain)},
+                replied_to=replied_to,
+                mentions={name: person(name) for name in regex.findall(r"@\w+", post.text.plain)},
             )
         )
 
-    def _latest(self, is_from: Callable[[object], bool]) -> Post | None:
+    def _latest(self, is_from: Callable[[object], bool]) -> ChatMessage | None:
         here = (
             s.post
             for s in reversed(self._terminal.messages.values())

@@ -9,14 +9,14 @@ from zlib import crc32
 
 from nivaradi.bot.chat.platform import (
     Button,
-    Person,
+    ChatMessage,
+    MemberPermissions,
     Place,
-    Post,
     Refusal,
     RefusedError,
     Reply,
     Right,
-    Standing,
+    User,
 )
 from nivaradi.bot.chat.preferences import DAY, MINUTE
 from nivaradi.bot.chat.text import CHANGED, Text
@@ -26,19 +26,19 @@ GROUP = Place(-1)
 _BOLD, _DIM, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 
 
-def person(name: str) -> Person:
+def person(name: str) -> User:
     """The same name is the same person in every run."""
     name = name.removeprefix("@").casefold()
-    return Person(crc32(name.encode(errors="replace")) + 1_000, name, f"@{name}")
+    return User(crc32(name.encode(errors="replace")) + 1_000, name, f"@{name}")
 
 
 ADMIN = person("admin")
 
 
 @dataclass(frozen=True)
-class Shown:
+class TerminalMessage:
     place: Place
-    post: Post
+    post: ChatMessage
     buttons: Sequence[Button] = ()
 
 
@@ -51,16 +51,16 @@ class Terminal:
     def __init__(self) -> None:
         self.place = ADMIN.private_chat
         """The chat that is on the screen."""
-        self.messages: dict[int, Shown] = {}
+        self.messages: dict[int, TerminalMessage] = {}
         self.muted_until: dict[int, float] = {}
         self.banned: set[int] = set()
         # From the clock, so that ids differ from those of an earlier run in the same database.
         self._ids = count(int(time() * 1e6))
         self._styled = sys.stdout.isatty()
 
-    def add(self, place: Place, sender: Person, text: Text) -> Post:
-        post = Post(next(self._ids), sender, text)
-        self.messages[post.id] = Shown(place, post)
+    def add(self, place: Place, sender: User, text: Text) -> ChatMessage:
+        post = ChatMessage(next(self._ids), sender, text)
+        self.messages[post.id] = TerminalMessage(place, post)
         return post
 
     def note(self, words: str) -> None:
@@ -88,8 +88,12 @@ class Terminal:
             raise RefusedError(Refusal.GONE)
         self.note(f"a message from {shown.post.sender.name} was deleted")
 
-    async def standing(self, chat: int, user: int) -> Standing:
-        return Standing(Right.ALL) if (chat, user) == (GROUP.chat, ADMIN.id) else Standing()
+    async def permissions_of(self, chat: int, user: int) -> MemberPermissions:
+        return (
+            MemberPermissions(Right.ALL)
+            if (chat, user) == (GROUP.chat, ADMIN.id)
+            else MemberPermissions()
+        )
 
     async def mute(self, chat: int, user: int, seconds: int) -> None:
         self.muted_until[user] = time() + seconds
@@ -103,7 +107,7 @@ class Terminal:
     async def unban(self, chat: int, user: int) -> None:
         self.banned.discard(user)
 
-    async def hears_everything(self, chat: int) -> bool:
+    async def can_read_all_messages(self, chat: int) -> bool:
         return True
 
     def locate(self, chat: int, words: str) -> Place | None:
@@ -112,12 +116,14 @@ class Terminal:
     def _show(self, message: int, reply: Reply) -> None:
         shown = self.messages.pop(message)
         buttons = [button for row in reply.buttons for button in row]
-        self.messages[message] = Shown(shown.place, replace(shown.post, text=reply.text), buttons)
+        self.messages[message] = TerminalMessage(
+            shown.place, replace(shown.post, text=reply.text), buttons
+        )
         words = printable(reply.text.plain)
-        for style in reversed(reply.text.styles if self._styled else ()):
-            if style.kind == CHANGED:
-                changed = words[style.start : style.end]
-                words = f"{words[: style.start]}{_BOLD}{changed}{_PLAIN}{words[style.end :]}"
+        for entity in reversed(reply.text.entities if self._styled else ()):
+            if entity.kind == CHANGED:
+                changed = words[entity.start : entity.end]
+                words = f"{words[: entity.start]}{_BOLD}{changed}{_PLAIN}{words[entity.end :]}"
         numbers = count(1)
         rows = ("  ".join(f"[:{next(numbers)} {b.label}]" for b in row) for row in reply.buttons)
         print(words, *rows, sep="\n", flush=True)

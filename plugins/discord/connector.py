@@ -10,7 +10,7 @@ from discord.http import Route
 from yarl import URL
 
 from nivaradi.bot.chat.bot import Bot
-from nivaradi.bot.chat.platform import Event, Joined
+from nivaradi.bot.chat.platform import BotAdded, Event
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.wording import Wording
 from nivaradi.bot.errors import ConnectorError
@@ -37,7 +37,7 @@ discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 class DiscordConnector:
     def __init__(self, host: Host, settings: DiscordSettings) -> None:
         assert settings.token
-        self.problem: str | None = "connecting"
+        self.outage: str | None = "connecting"
         self.bot: Bot | None = None
         self._host = host
         self._token = settings.token.get_secret_value()
@@ -47,6 +47,10 @@ class DiscordConnector:
             url = URL(str(settings.api_url))
             Route.BASE = str(url / "api" / "v10")
             DiscordWebSocket.DEFAULT_GATEWAY = url.with_scheme(url.scheme.replace("http", "ws"))
+
+    @property
+    def problem(self) -> str | None:
+        return (self.bot.problem if self.bot else None) or self.outage
 
     async def run(self) -> None:
         host, settings = self._host, self._host.settings.section(ChatSettings)
@@ -104,7 +108,7 @@ class _Client(discord.Client):
         self._platform = platform
 
     async def on_connect(self) -> None:
-        self._connector.problem = None
+        self._connector.outage = None
         permissions = discord.Permissions(
             view_channel=True,
             send_messages=True,
@@ -115,10 +119,10 @@ class _Client(discord.Client):
         log.info("Discord is connected as %s. To add it to a server, open %s", self.user, invite)
 
     async def on_resumed(self) -> None:
-        self._connector.problem = None
+        self._connector.outage = None
 
     async def on_disconnect(self) -> None:
-        self._connector.problem = "reconnecting to Discord"
+        self._connector.outage = "reconnecting to Discord"
 
     async def on_message(self, message: discord.Message) -> None:
         self._connector.receive(read_message(message, self._platform.me))
@@ -135,5 +139,5 @@ class _Client(discord.Client):
     async def on_guild_join(self, guild: discord.Guild) -> None:
         for channel in filter(None, [guild.system_channel, *guild.text_channels]):
             if channel.permissions_for(guild.me).send_messages:
-                self._connector.receive(Joined(place_of(channel), time()))
+                self._connector.receive(BotAdded(place_of(channel), time()))
                 return

@@ -9,16 +9,26 @@ import discord
 from discord import AppCommandOptionType as Kind
 
 from nivaradi.bot.chat.commands import COMMANDS
-from nivaradi.bot.chat.platform import Incoming, Person, Place, Post, Press, RefusedError, Reply
+from nivaradi.bot.chat.platform import (
+    CallbackQuery,
+    ChatMessage,
+    IncomingMessage,
+    Place,
+    RefusedError,
+    Reply,
+    User,
+)
 from nivaradi.bot.chat.text import Text
 from nivaradi.plugins.discord import formatting
 from nivaradi.plugins.discord.menus import MESSAGE_MENUS
-from nivaradi.plugins.discord.platform import call, may_write, place_of
+from nivaradi.plugins.discord.platform import call_api, may_write, place_of
 
 _WRITTEN = discord.MessageType.default, discord.MessageType.reply
 
 
-def read_message(message: discord.Message, me: Person, edited: bool = False) -> Incoming | None:
+def read_message(
+    message: discord.Message, me: User, edited: bool = False
+) -> IncomingMessage | None:
     place = _place(message.channel, message.author)
     if not place or message.author.bot or message.type not in _WRITTEN:
         return None
@@ -26,9 +36,9 @@ def read_message(message: discord.Message, me: Person, edited: bool = False) -> 
     # The bot has a role of its own name, which the list of suggestions offers beside it.
     if message.guild and (role := message.guild.self_role):
         words = words.replace(role.mention, f"<@{me.id}>")
-    quoted = message.reference.resolved if message.reference else None
-    named = {f"<@{bang}{u.id}>": _person(u) for u in message.mentions for bang in ("", "!")}
-    return Incoming(
+    replied_to = message.reference.resolved if message.reference else None
+    mentions = {f"<@{bang}{u.id}>": _person(u) for u in message.mentions for bang in ("", "!")}
+    return IncomingMessage(
         message.id,
         _person(message.author),
         Text(words),
@@ -37,14 +47,15 @@ def read_message(message: discord.Message, me: Person, edited: bool = False) -> 
         title=message.guild.name if message.guild else "",
         edited=edited,
         forwarded=bool(message.message_snapshots),
-        quoted=Post(quoted.id, _person(quoted.author), Text(_words(quoted)))
-        if isinstance(quoted, discord.Message)
+        replied_to=ChatMessage(replied_to.id, _person(replied_to.author), Text(_words(replied_to)))
+        if isinstance(replied_to, discord.Message)
         else None,
-        named=named | {role.mention: Person(role.id, role.name) for role in message.role_mentions},
+        mentions=mentions
+        | {role.mention: User(role.id, role.name) for role in message.role_mentions},
     )
 
 
-def read_interaction(interaction: discord.Interaction) -> Incoming | Press | None:
+def read_interaction(interaction: discord.Interaction) -> IncomingMessage | CallbackQuery | None:
     data: Any = interaction.data
     place, sender = _place(interaction.channel, interaction.user), _person(interaction.user)
     kinds = discord.InteractionType.component, discord.InteractionType.application_command
@@ -52,13 +63,13 @@ def read_interaction(interaction: discord.Interaction) -> Incoming | Press | Non
         return None
     responder = _Responder(interaction, place)
     if interaction.type is discord.InteractionType.component:
-        return Press(
+        return CallbackQuery(
             place=place,
             sender=sender,
             data=data["custom_id"],
-            notify=responder.whisper,
+            notify=responder.reply_ephemeral,
             replace=responder.replace,
-            whisper=responder.whisper,
+            reply_ephemeral=responder.reply_ephemeral,
             publish=responder.publish
             if may_write(interaction.permissions, bool(place.thread))
             else None,
@@ -66,18 +77,18 @@ def read_interaction(interaction: discord.Interaction) -> Incoming | Press | Non
     resolved = data.get("resolved", {})
     name = MESSAGE_MENUS.get(data["name"], data["name"])
     users = {f"<@{number}>": _raw_person(u) for number, u in resolved.get("users", {}).items()}
-    roles = {f"<@&{n}>": Person(int(n), r["name"]) for n, r in resolved.get("roles", {}).items()}
+    roles = {f"<@&{n}>": User(int(n), r["name"]) for n, r in resolved.get("roles", {}).items()}
     target = resolved.get("messages", {}).get(data.get("target_id"))
-    return Incoming(
+    return IncomingMessage(
         interaction.id,
         sender,
         Text(" ".join([f"/{name}", *_arguments(name, data)])),
         place=place,
         time=interaction.created_at.timestamp(),
         title=interaction.guild.name if interaction.guild else "",
-        quoted=_raw_post(target) if target else None,
-        named=users | roles,
-        whisper=responder.whisper,
+        replied_to=_raw_post(target) if target else None,
+        mentions=users | roles,
+        reply_ephemeral=responder.reply_ephemeral,
     )
 
 
@@ -89,7 +100,7 @@ class _Responder:
         self._private = place.private
         self._deferred = asyncio.create_task(self._defer())
 
-    async def whisper(self, reply: Reply) -> None:
+    async def reply_ephemeral(self, reply: Reply) -> None:
         content = formatting.content(reply, self._private)
         send = self._interaction.followup.send
         await self._after_deferring(lambda: send(**content, ephemeral=not self._private))
@@ -105,11 +116,11 @@ class _Responder:
     async def _defer(self) -> None:
         # If this fails, so does the answer, and that is where it is counted.
         with suppress(RefusedError):
-            await call(lambda: self._interaction.response.defer(ephemeral=not self._private))
+            await call_api(lambda: self._interaction.response.defer(ephemeral=not self._private))
 
     async def _after_deferring(self, request: Callable[[], Awaitable[object]]) -> None:
         await self._deferred
-        await call(request)
+        await call_api(request)
 
 
 def _arguments(name: str, data: Any) -> list[str]:
@@ -139,15 +150,15 @@ def _words(message: discord.Message) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _person(user: discord.abc.User) -> Person:
-    return Person(user.id, user.display_name)
+def _person(user: discord.abc.User) -> User:
+    return User(user.id, user.display_name)
 
 
-def _raw_person(user: Any) -> Person:
-    return Person(int(user["id"]), user.get("global_name") or user["username"])
+def _raw_person(user: Any) -> User:
+    return User(int(user["id"]), user.get("global_name") or user["username"])
 
 
-def _raw_post(message: Any) -> Post:
+def _raw_post(message: Any) -> ChatMessage:
     parts = [message, *(snapshot["message"] for snapshot in message.get("message_snapshots", ()))]
     words = "\n".join(part["content"] for part in parts if part["content"])
-    return Post(int(message["id"]), _raw_person(message["author"]), Text(words))
+    return ChatMessage(int(message["id"]), _raw_person(message["author"]), Text(words))

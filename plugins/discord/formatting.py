@@ -20,13 +20,13 @@ def markdown(text: Text) -> str:
     mark = "__" if "*" in text.plain else "**"
     parts = []
     cursor = 0
-    for style in sorted(text.styles, key=lambda style: style.start):
-        parts.append(text.plain[cursor : style.start])
-        words, cursor = text.plain[style.start : style.end], style.end
-        if style.kind == LITERAL:
+    for entity in sorted(text.entities, key=lambda entity: entity.start):
+        parts.append(text.plain[cursor : entity.start])
+        words, cursor = text.plain[entity.start : entity.end], entity.end
+        if entity.kind == LITERAL:
             # Nothing escapes a backtick inside code, so a look-alike takes its place.
             words = f"`{words.replace('`', 'ˋ')}`"
-        parts.append(f"{mark}{words}{mark}" if style.kind == CHANGED else words)
+        parts.append(f"{mark}{words}{mark}" if entity.kind == CHANGED else words)
     return "".join([*parts, text.plain[cursor:]])
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import discord
 from discord import AppCommandOptionType as Kind
 
-from nivaradi.bot.chat.commands import COMMANDS, Command
+from nivaradi.bot.chat.commands import COMMANDS, BotCommand
 from nivaradi.bot.chat.wording import Wording
 from nivaradi.plugins.discord.platform import PERMISSIONS
 
@@ -45,7 +45,7 @@ async def publish_menus(client: discord.Client, say: Wording) -> None:
         await client.http.bulk_upsert_global_commands(client.application_id, wanted)
 
 
-def _slash_command(name: str, command: Command, say: Wording) -> dict[str, Any]:
+def _slash_command(name: str, command: BotCommand, say: Wording) -> dict[str, Any]:
     options = [
         {"name": word, "type": _ARGUMENTS[word][0].value, "description": _ARGUMENTS[word][1]}
         | ({} if argument.endswith("?") else {"required": True})
@@ -56,7 +56,7 @@ def _slash_command(name: str, command: Command, say: Wording) -> dict[str, Any]:
     return described | _reach(command) | ({"options": options} if options else {})
 
 
-def _reach(command: Command) -> dict[str, Any]:
+def _reach(command: BotCommand) -> dict[str, Any]:
     """This only tidies members' menus. The bot checks the caller's rights for itself."""
     permission = PERMISSIONS.get(command.right)
     return {

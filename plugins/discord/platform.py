@@ -1,4 +1,4 @@
-"""Does what the bot asks. It checks permissions first, since many 403s get an address banned."""
+"""The bot's requests to Discord. Permissions are checked first, since many 403s ban an address."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -10,9 +10,17 @@ import aiohttp
 import discord
 import regex
 
-from nivaradi.bot.chat.platform import Person, Place, Refusal, RefusedError, Reply, Right, Standing
+from nivaradi.bot.chat.platform import (
+    MemberPermissions,
+    Place,
+    Refusal,
+    RefusedError,
+    Reply,
+    Right,
+    User,
+)
 from nivaradi.bot.chat.preferences import DAY, MINUTE
-from nivaradi.bot.chat.retries import PassingError, with_retries
+from nivaradi.bot.chat.retries import TransientError, with_retries
 from nivaradi.bot.chat.text import Text
 from nivaradi.plugins.discord import formatting
 
@@ -37,9 +45,9 @@ class DiscordPlatform:
     client: discord.Client
 
     @property
-    def me(self) -> Person:
+    def me(self) -> User:
         assert self.client.user
-        return Person(self.client.user.id, self.client.user.name, self.client.user.mention)
+        return User(self.client.user.id, self.client.user.name, self.client.user.mention)
 
     def fits(self, text: Text) -> bool:
         return formatting.fits(text)
@@ -55,27 +63,27 @@ class DiscordPlatform:
             )
         # With the same nonce, a second try cannot post twice.
         arguments |= {"nonce": secrets.token_hex(8), "suppress_embeds": not place.private}
-        return (await call(lambda: channel.send(**arguments))).id
+        return (await call_api(lambda: channel.send(**arguments))).id
 
     async def edit(self, place: Place, message: int, reply: Reply) -> None:
         channel, _ = await self._channel(place)
         arguments = formatting.content(reply, place.private)
-        await call(lambda: channel.get_partial_message(message).edit(**arguments))
+        await call_api(lambda: channel.get_partial_message(message).edit(**arguments))
 
     async def delete(self, place: Place, message: int, own: bool = False) -> None:
         channel, allowed = await self._channel(place)
         if not own and not allowed.manage_messages:
             raise RefusedError(Refusal.NO_RIGHT)
-        await call(channel.get_partial_message(message).delete)
+        await call_api(channel.get_partial_message(message).delete)
 
-    async def standing(self, chat: int, user: int) -> Standing:
+    async def permissions_of(self, chat: int, user: int) -> MemberPermissions:
         if not (member := await self._member(chat, user)):
-            return Standing()
+            return MemberPermissions()
         rights = Right.NONE
         for right, permission in PERMISSIONS.items():
             if member.guild_permissions >= permission:
                 rights |= right | Right.STAFF
-        return Standing(rights, frozenset(role.id for role in member.roles), _rank(member))
+        return MemberPermissions(rights, frozenset(role.id for role in member.roles), _rank(member))
 
     async def mute(self, chat: int, user: int, seconds: int) -> None:
         await self._time_out(chat, user, timedelta(seconds=seconds))
@@ -89,13 +97,13 @@ class DiscordPlatform:
             raise RefusedError(Refusal.OUTRANKED)
         # By default the library would also wipe the member's last day of messages.
         target = discord.Object(user)
-        await call(lambda: guild.ban(target, reason=_AUDIT_REASON, delete_message_seconds=0))
+        await call_api(lambda: guild.ban(target, reason=_AUDIT_REASON, delete_message_seconds=0))
 
     async def unban(self, chat: int, user: int) -> None:
         guild = self._guild(chat, Right.BAN)
-        await call(lambda: guild.unban(discord.Object(user), reason=_AUDIT_REASON))
+        await call_api(lambda: guild.unban(discord.Object(user), reason=_AUDIT_REASON))
 
-    async def hears_everything(self, chat: int) -> bool:
+    async def can_read_all_messages(self, chat: int) -> bool:
         return self.client.intents.message_content
 
     def locate(self, chat: int, words: str) -> Place | None:
@@ -111,7 +119,7 @@ class DiscordPlatform:
             raise RefusedError(Refusal.GONE)
         if member.guild_permissions.administrator or _rank(member) >= _rank(guild.me):
             raise RefusedError(Refusal.OUTRANKED)
-        await call(lambda: member.timeout(length, reason=_AUDIT_REASON))
+        await call_api(lambda: member.timeout(length, reason=_AUDIT_REASON))
 
     def _guild(self, chat: int, needed: Right | None = None) -> discord.Guild:
         if not (guild := self.client.get_guild(chat)) or guild.unavailable:
@@ -123,9 +131,9 @@ class DiscordPlatform:
     async def _member(self, chat: int, user: int) -> discord.Member | None:
         guild = self._guild(chat)
         try:
-            return await call(lambda: guild.fetch_member(user))
+            return await call_api(lambda: guild.fetch_member(user))
         except RefusedError as error:
-            if error.why is not Refusal.GONE:
+            if error.reason is not Refusal.GONE:
                 raise
             return None
 
@@ -141,7 +149,7 @@ class DiscordPlatform:
                 raise RefusedError(Refusal.GONE)
             allowed = channel.permissions_for(guild.me)
         elif not number:
-            number = (await call(lambda: self.client.create_dm(discord.Object(place.chat)))).id
+            number = (await call_api(lambda: self.client.create_dm(discord.Object(place.chat)))).id
         return self.client.get_partial_messageable(number), allowed
 
 
@@ -155,7 +163,7 @@ def may_write(allowed: discord.Permissions, in_thread: bool) -> bool:
     return allowed.send_messages_in_threads if in_thread else allowed.send_messages
 
 
-async def call(request: Callable[[], Awaitable[T]]) -> T:
+async def call_api(request: Callable[[], Awaitable[T]]) -> T:
     """The library waits out a 429 and retries most 5xx, but not a 503 or a lost connection."""
 
     async def attempt() -> T:
@@ -165,12 +173,12 @@ async def call(request: Callable[[], Awaitable[T]]) -> T:
             raise RefusedError(Refusal.BUSY) from None
         except discord.HTTPException as error:
             if error.status == 503:
-                raise PassingError from None
+                raise TransientError from None
             known = {403: Refusal.NO_RIGHT, 404: Refusal.GONE, 429: Refusal.BUSY}
             other = Refusal.NO_ANSWER if error.status >= 500 else Refusal.OTHER
             raise RefusedError(known.get(error.status, other)) from None
         except (aiohttp.ClientError, OSError):
-            raise PassingError from None
+            raise TransientError from None
 
     return await with_retries(attempt)
 

@@ -17,7 +17,7 @@ from nivaradi.bot.errors import ConnectorError
 from nivaradi.bot.host import Host
 from nivaradi.plugins.telegram.platform import TelegramPlatform, seconds_to_wait
 from nivaradi.plugins.telegram.settings import TelegramSettings
-from nivaradi.plugins.telegram.transport import PATIENCE_SECONDS, Transport
+from nivaradi.plugins.telegram.transport import TIMEOUT_SECONDS, Transport
 from nivaradi.plugins.telegram.updates import WANTED, read_update
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class TelegramConnector:
 
     def __init__(self, host: Host, settings: TelegramSettings) -> None:
         assert settings.token
-        self.problem: str | None = "connecting"
+        self._outage: str | None = "connecting"
         self.bot: Bot | None = None
         self._host = host
         self._transport = Transport()
@@ -42,8 +42,12 @@ class TelegramConnector:
             get_updates_request=self._transport,
         )
         self._platform = TelegramPlatform(self._api, settings.messages_per_second)
-        self._introduced = False
+        self._initialized = False
         self._offset: int | None = None
+
+    @property
+    def problem(self) -> str | None:
+        return (self.bot.problem if self.bot else None) or self._outage
 
     async def run(self) -> None:
         host, settings = self._host, self._host.settings.section(ChatSettings)
@@ -51,7 +55,7 @@ class TelegramConnector:
             self._transport,
             Bot(self._platform, host.engine, settings, settings.database) as self.bot,
         ):
-            self._platform.on_move = self.bot.store.move
+            self._platform.on_migrate = self.bot.store.migrate_chat
             await self.bot.serve(self._poll(self.bot), host.stopping)
             # Telegram keeps the last batch until a later request confirms it.
             with suppress(TelegramError):
@@ -73,15 +77,15 @@ class TelegramConnector:
             except RetryAfter as error:
                 await asyncio.sleep(seconds_to_wait(error))
             except TelegramError as error:
-                self._note_trouble(error)
+                self._report_outage(error)
                 await asyncio.sleep(backoff.next_delay())
 
     async def _fetch(self, bot: Bot) -> None:
-        if not self._introduced:
-            await self._introduce()
+        if not self._initialized:
+            await self._initialize()
         # After trouble, ask without waiting, so that the recovery shows at once.
-        updates = await self._get_updates(wait=0 if self.problem else _POLL_SECONDS)
-        self.problem = None
+        updates = await self._get_updates(wait=0 if self._outage else _POLL_SECONDS)
+        self._outage = None
         for update in updates:
             self._offset = update["update_id"] + 1
             try:
@@ -95,12 +99,12 @@ class TelegramConnector:
     async def _get_updates(self, wait: int) -> Any:
         """As plain JSON. If one is unreadable, the library's own call logs them all and fails."""
         query = {"offset": self._offset, "timeout": wait, "allowed_updates": WANTED}
-        return await self._api._post("getUpdates", query, read_timeout=wait + PATIENCE_SECONDS)
+        return await self._api._post("getUpdates", query, read_timeout=wait + TIMEOUT_SECONDS)
 
-    async def _introduce(self) -> None:
+    async def _initialize(self) -> None:
         await self._api.initialize()
         await self._api.delete_webhook()
-        self._introduced = True
+        self._initialized = True
         log.info("Telegram is connected as %s", self._api.name)
         if not self._api.can_read_all_group_messages:
             log.warning(
@@ -137,11 +141,11 @@ class TelegramConnector:
             )
         )
 
-    def _note_trouble(self, error: TelegramError) -> None:
+    def _report_outage(self, error: TelegramError) -> None:
         if isinstance(error, Conflict):
             problem = "Another program is using this Telegram token. Stop it: a bot has one poller."
         else:
             problem = "Telegram cannot be reached. Check the network and telegram.api_url."
-        if problem != self.problem:
+        if problem != self._outage:
             log.warning("%s Trying again.", problem, extra={"error": type(error).__name__})
-        self.problem = problem
+        self._outage = problem

@@ -1,4 +1,4 @@
-"""Between Telegram's entities, which count UTF-16 units, and the bot's styles."""
+"""Between Telegram's entities, which count UTF-16 units, and the bot's own."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from telegram import CopyTextButton, InlineKeyboardButton, InlineKeyboardMarkup,
 from telegram.constants import InlineKeyboardButtonLimit, MessageLimit
 
 from nivaradi.bot.chat.platform import Reply
-from nivaradi.bot.chat.text import CHANGED, LITERAL, Style, Text
+from nivaradi.bot.chat.text import CHANGED, LITERAL, Text, TextEntity
 from nivaradi.processors.edits import utf16_length
 
 _PROTECTED = {
@@ -31,7 +31,7 @@ _SENT_BACK = {
     *("bold", "italic", "underline", "strikethrough", "spoiler", "text_link"),
     *("blockquote", "expandable_blockquote", "code", "pre"),
 }
-_OWN_STYLES = {CHANGED: "bold", LITERAL: "code"}
+_OWN_ENTITIES = {CHANGED: "bold", LITERAL: "code"}
 _USERNAME = regex.compile(r"(?<![\w/])@([A-Za-z0-9_]{3,32})(?!\w)")
 
 
@@ -45,8 +45,8 @@ def fits(text: Text) -> bool:
 
 def read_text(plain: str, entities: Sequence[MessageEntity]) -> Text:
     offsets = _offsets(plain) if entities else []
-    styles = (
-        Style(
+    converted = (
+        TextEntity(
             bisect_left(offsets, entity.offset),
             bisect_left(offsets, entity.offset + entity.length),
             str(entity.type),
@@ -56,21 +56,21 @@ def read_text(plain: str, entities: Sequence[MessageEntity]) -> Text:
         )
         for entity in entities
     )
-    return Text(plain, tuple(styles))
+    return Text(plain, tuple(converted))
 
 
 def write_entities(text: Text) -> list[MessageEntity]:
-    styles = sorted(_outgoing(text), key=lambda style: (style.start, -style.end))
-    offsets = _offsets(text.plain) if styles else []
+    entities = sorted(_outgoing(text), key=lambda entity: (entity.start, -entity.end))
+    offsets = _offsets(text.plain) if entities else []
     return [
         MessageEntity(
-            _OWN_STYLES.get(style.kind, style.kind),
-            offsets[style.start],
-            offsets[style.end] - offsets[style.start],
-            url=style.url,
-            language=style.syntax,
+            _OWN_ENTITIES.get(entity.kind, entity.kind),
+            offsets[entity.start],
+            offsets[entity.end] - offsets[entity.start],
+            url=entity.url,
+            language=entity.syntax,
         )
-        for style in styles
+        for entity in entities
     ]
 
 
@@ -86,18 +86,22 @@ def write_keyboard(reply: Reply, private: bool) -> InlineKeyboardMarkup | None:
     return InlineKeyboardMarkup(rows) if rows else None
 
 
-def _outgoing(text: Text) -> list[Style]:
-    styles = [
-        style for style in text.styles if style.kind in _SENT_BACK or style.kind in _OWN_STYLES
+def _outgoing(text: Text) -> list[TextEntity]:
+    entities = [
+        entity
+        for entity in text.entities
+        if entity.kind in _SENT_BACK or entity.kind in _OWN_ENTITIES
     ]
     # Telegram pings any @name that it finds, except in code or a link. So link each to its profile.
     quiet = [
-        style for style in text.styles if style.kind in ("code", "pre", "url", LITERAL) or style.url
+        entity
+        for entity in text.entities
+        if entity.kind in ("code", "pre", "url", LITERAL) or entity.url
     ]
-    return styles + [
-        Style(*name.span(), "text_link", f"https://t.me/{name[1]}")
+    return entities + [
+        TextEntity(*name.span(), "text_link", f"https://t.me/{name[1]}")
         for name in _USERNAME.finditer(text.plain)
-        if not any(style.start < name.end() and name.start() < style.end for style in quiet)
+        if not any(entity.start < name.end() and name.start() < entity.end for entity in quiet)
     ]
 
 

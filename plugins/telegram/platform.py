@@ -1,4 +1,4 @@
-"""Does what the bot asks, within Telegram's limits."""
+"""The bot's requests to Telegram, with its rate limits and its errors."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import regex
 import telegram
+from cachetools import TTLCache
 from telegram import ChatMember, ChatPermissions, LinkPreviewOptions, ReplyParameters
 from telegram.constants import FloodLimit
 from telegram.error import (
@@ -21,10 +22,18 @@ from telegram.error import (
     TimedOut,
 )
 
-from nivaradi.bot.chat.limits import Expiring, Rate
-from nivaradi.bot.chat.platform import Person, Place, Refusal, RefusedError, Reply, Right, Standing
+from nivaradi.bot.chat.platform import (
+    MemberPermissions,
+    Place,
+    Refusal,
+    RefusedError,
+    Reply,
+    Right,
+    User,
+)
 from nivaradi.bot.chat.preferences import DAY, HOUR, MINUTE
-from nivaradi.bot.chat.retries import PassingError, with_retries
+from nivaradi.bot.chat.rate_limits import RateLimiter
+from nivaradi.bot.chat.retries import TransientError, with_retries
 from nivaradi.bot.chat.text import Text
 from nivaradi.plugins.telegram import formatting
 
@@ -57,30 +66,30 @@ class TelegramPlatform:
 
     def __init__(self, api: telegram.Bot, messages_per_second: int) -> None:
         self.api = api
-        self.on_move: Callable[[int, int], None] = lambda old, new: None
-        self._overall = Rate(messages_per_second, 1)
-        self._per_group = Rate(self.group_rate)
-        self._per_private_chat = Rate(_PRIVATE_BURST, _PRIVATE_BURST)
-        self._held_until: Expiring[float] = Expiring(HOUR)
+        self.on_migrate: Callable[[int, int], None] = lambda old, new: None
+        self._overall = RateLimiter(messages_per_second, 1)
+        self._per_group = RateLimiter(self.group_rate)
+        self._per_private_chat = RateLimiter(_PRIVATE_BURST, _PRIVATE_BURST)
+        self._retry_at: TTLCache[tuple[int, str], float] = TTLCache(50_000, HOUR)
 
     @property
-    def me(self) -> Person:
-        return Person(self.api.id, self.api.first_name, self.api.name)
+    def me(self) -> User:
+        return User(self.api.id, self.api.first_name, self.api.name)
 
     def fits(self, text: Text) -> bool:
         return formatting.fits(text)
 
     async def send(self, place: Place, reply: Reply, reply_to: int | None = None) -> int:
         async def request(chat: int) -> telegram.Message:
-            await self._take_turn(chat, "send")
-            quoted = reply_to if chat == place.chat else None
+            await self._wait_for_rate_limit(chat, "send")
+            replied_to = reply_to if chat == place.chat else None
             try:
                 return await self.api.send_message(
                     chat,
                     message_thread_id=place.channel or None,
                     disable_notification=not place.private,
-                    reply_parameters=ReplyParameters(quoted, allow_sending_without_reply=True)
-                    if quoted
+                    reply_parameters=ReplyParameters(replied_to, allow_sending_without_reply=True)
+                    if replied_to
                     else None,
                     **_content(place, reply),
                 )
@@ -92,7 +101,7 @@ class TelegramPlatform:
 
     async def edit(self, place: Place, message: int, reply: Reply) -> None:
         async def request(_: int) -> None:
-            await self._take_turn(place.chat, "edit")
+            await self._wait_for_rate_limit(place.chat, "edit")
             try:
                 await self.api.edit_message_text(
                     chat_id=place.chat, message_id=message, **_content(place, reply)
@@ -106,11 +115,11 @@ class TelegramPlatform:
     async def delete(self, place: Place, message: int, own: bool = False) -> None:
         await self._call(place.chat, lambda _: self.api.delete_message(place.chat, message))
 
-    async def standing(self, chat: int, user: int) -> Standing:
+    async def permissions_of(self, chat: int, user: int) -> MemberPermissions:
         if user == chat:
-            return Standing(await self._anonymous_rights(chat), rank=1)
+            return MemberPermissions(await self._anonymous_rights(chat), rank=1)
         member = await self._member(chat, user) if chat < 0 < user else None
-        return Standing(_rights(member)) if member else Standing()
+        return MemberPermissions(_rights(member)) if member else MemberPermissions()
 
     async def mute(self, chat: int, user: int, seconds: int) -> None:
         await self._restrict(chat, user, ChatPermissions.no_permissions(), seconds)
@@ -131,10 +140,10 @@ class TelegramPlatform:
                 chat, lambda c: self.api.unban_chat_member(c, user, only_if_banned=True)
             )
 
-    async def hears_everything(self, chat: int) -> bool:
+    async def can_read_all_messages(self, chat: int) -> bool:
         if self.api.can_read_all_group_messages:
             return True
-        return bool((await self.standing(chat, self.api.id)).rights)
+        return bool((await self.permissions_of(chat, self.api.id)).rights)
 
     def locate(self, chat: int, words: str) -> Place | None:
         return Place(int(words)) if _CHAT_ID.fullmatch(words) else None
@@ -167,7 +176,7 @@ class TelegramPlatform:
         try:
             return await self._call(chat, lambda chat: self.api.get_chat_member(chat, user))
         except RefusedError as error:
-            if error.why is not Refusal.GONE:
+            if error.reason is not Refusal.GONE:
                 raise
             return None
 
@@ -177,7 +186,7 @@ class TelegramPlatform:
         hidden = [_rights(admin) for admin in admins if getattr(admin, "is_anonymous", False)]
         return reduce(and_, hidden) if hidden else Right.STAFF
 
-    async def _take_turn(self, chat: int, kind: str) -> None:
+    async def _wait_for_rate_limit(self, chat: int, kind: str) -> None:
         try:
             async with asyncio.timeout(_LONGEST_WAIT):
                 await (self._per_group if chat < 0 else self._per_private_chat).wait((chat, kind))
@@ -192,19 +201,19 @@ class TelegramPlatform:
 
         async def attempt() -> T:
             nonlocal chat
-            if (wait := (self._held_until.get((chat, kind)) or 0) - monotonic()) > _LONGEST_WAIT:
+            if (wait := (self._retry_at.get((chat, kind)) or 0) - monotonic()) > _LONGEST_WAIT:
                 raise RefusedError(Refusal.BUSY)
             if wait > 0:
                 await asyncio.sleep(wait)
             try:
                 return await request(chat)
             except ChatMigrated as error:
-                self.on_move(chat, error.new_chat_id)
+                self.on_migrate(chat, error.new_chat_id)
                 chat = error.new_chat_id
-                raise PassingError(Refusal.GONE) from None
+                raise TransientError(Refusal.GONE) from None
             except RetryAfter as error:
-                self._held_until.set((chat, kind), monotonic() + seconds_to_wait(error))
-                raise PassingError(Refusal.BUSY) from None
+                self._retry_at[chat, kind] = monotonic() + seconds_to_wait(error)
+                raise TransientError(Refusal.BUSY) from None
             except TelegramError as error:
                 raise _refusal(error) from None
 
@@ -219,10 +228,10 @@ def seconds_to_wait(error: RetryAfter) -> float:
 def _refusal(error: TelegramError) -> RefusedError:
     # `BadRequest` is a `NetworkError` too, so it must be told apart first.
     if isinstance(error, BadRequest):
-        reasons = (why for words, why in _REFUSALS.items() if words in error.message.lower())
+        reasons = (reason for words, reason in _REFUSALS.items() if words in error.message.lower())
         return RefusedError(next(reasons, Refusal.OTHER))
     if isinstance(error, NetworkError):
-        return PassingError()
+        return TransientError()
     return RefusedError(Refusal.NO_RIGHT if isinstance(error, Forbidden) else Refusal.OTHER)
 
 

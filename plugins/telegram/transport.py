@@ -11,7 +11,7 @@ import aiohttp
 from telegram.error import NetworkError, TimedOut
 from telegram.request import BaseRequest, RequestData
 
-PATIENCE_SECONDS = 10.0
+TIMEOUT_SECONDS = 10.0
 
 
 class Transport(BaseRequest):
@@ -22,7 +22,7 @@ class Transport(BaseRequest):
 
     @property
     def read_timeout(self) -> float:
-        return PATIENCE_SECONDS
+        return TIMEOUT_SECONDS
 
     async def initialize(self) -> None:
         # Trusting the environment costs each request a trip to a thread, so it needs a reason.
@@ -42,8 +42,8 @@ class Transport(BaseRequest):
     ) -> tuple[int, bytes]:
         assert self._session
         # Only a long poll names a time of its own.
-        seconds = read_timeout if isinstance(read_timeout, float) else PATIENCE_SECONDS
-        timeout = aiohttp.ClientTimeout(connect=PATIENCE_SECONDS, sock_read=seconds)
+        seconds = read_timeout if isinstance(read_timeout, float) else TIMEOUT_SECONDS
+        timeout = aiohttp.ClientTimeout(connect=TIMEOUT_SECONDS, sock_read=seconds)
         form = request_data.json_parameters if request_data else None
         try:
             async with self._session.request(method, url, data=form, timeout=timeout) as response:

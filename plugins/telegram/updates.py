@@ -8,17 +8,17 @@ from telegram import ChatMember, InlineQueryResultArticle, InputTextMessageConte
 from telegram.constants import CallbackQueryLimit, InlineQueryLimit
 
 from nivaradi.bot.chat.platform import (
+    BotAdded,
+    CallbackQuery,
+    ChatMessage,
     Event,
-    Incoming,
-    Joined,
-    Person,
+    IncomingMessage,
+    InlineQuery,
+    InlineResult,
     Place,
-    Post,
-    Press,
     RefusedError,
     Reply,
-    Suggestion,
-    Typing,
+    User,
 )
 from nivaradi.bot.chat.text import Text, clip
 from nivaradi.plugins.telegram.formatting import read_text
@@ -31,35 +31,35 @@ WANTED = ("message", "edited_message", "callback_query", "inline_query", "my_cha
 def read_update(platform: TelegramPlatform, update: telegram.Update) -> Event | None:
     if message := update.message or update.edited_message:
         if message.migrate_to_chat_id:
-            platform.on_move(message.chat_id, message.migrate_to_chat_id)
+            platform.on_migrate(message.chat_id, message.migrate_to_chat_id)
         elif message.migrate_from_chat_id:
-            platform.on_move(message.migrate_from_chat_id, message.chat_id)
+            platform.on_migrate(message.migrate_from_chat_id, message.chat_id)
         return _incoming(message, edited=update.message is None)
     if update.callback_query:
-        return _press(platform, update.callback_query)
+        return _callback_query(platform, update.callback_query)
     if update.inline_query and update.inline_query.query.strip():
-        return _typing(platform, update.inline_query)
+        return _inline_query(platform, update.inline_query)
     if (change := update.my_chat_member) and change.chat.type in ("group", "supergroup"):
         absent = ChatMember.LEFT, ChatMember.BANNED
         if change.old_chat_member.status in absent and change.new_chat_member.status not in absent:
-            return Joined(Place(change.chat.id), change.date.timestamp())
+            return BotAdded(Place(change.chat.id), change.date.timestamp())
     return None
 
 
-def _incoming(message: telegram.Message, edited: bool) -> Incoming | None:
+def _incoming(message: telegram.Message, edited: bool) -> IncomingMessage | None:
     # Anonymous admins and channels come with a placeholder for a user, which is marked as a bot.
     from_bot = not message.sender_chat and (not message.from_user or message.from_user.is_bot)
     is_service = not (message.text or message.caption or message.effective_attachment)
     # A linked channel's post is its admins' own.
     if from_bot or is_service or message.is_automatic_forward:
         return None
-    quoted = message.reply_to_message
+    replied_to = message.reply_to_message
     # In a topic, a message that replies to nothing is given as a reply to the topic's creation.
-    if quoted and quoted.forum_topic_created:
-        quoted = None
+    if replied_to and replied_to.forum_topic_created:
+        replied_to = None
     sent = message.edit_date or message.date
     mentions = message.parse_entities(["text_mention"]) if message.text else {}
-    return Incoming(
+    return IncomingMessage(
         message.message_id,
         _sender(message),
         _text(message),
@@ -70,12 +70,16 @@ def _incoming(message: telegram.Message, edited: bool) -> Incoming | None:
         forwarded=bool(message.forward_origin),
         # Messages that were picked and forwarded together bear the same time.
         batch=str(sent) if message.forward_origin else message.media_group_id,
-        quoted=Post(quoted.message_id, _sender(quoted), _text(quoted)) if quoted else None,
-        named={words: _person(entity.user) for entity, words in mentions.items() if entity.user},
+        replied_to=ChatMessage(replied_to.message_id, _sender(replied_to), _text(replied_to))
+        if replied_to
+        else None,
+        mentions={words: _person(entity.user) for entity, words in mentions.items() if entity.user},
     )
 
 
-def _press(platform: TelegramPlatform, query: telegram.CallbackQuery) -> Press | None:
+def _callback_query(
+    platform: TelegramPlatform, query: telegram.CallbackQuery
+) -> CallbackQuery | None:
     if not (message := query.message) or not query.data:
         return None
     place = _place(message)
@@ -91,11 +95,13 @@ def _press(platform: TelegramPlatform, query: telegram.CallbackQuery) -> Press |
         await platform.edit(place, message.message_id, reply)
 
     sender = _person(query.from_user)
-    return Press(place=place, sender=sender, data=query.data, notify=notify, replace=replace)
+    return CallbackQuery(
+        place=place, sender=sender, data=query.data, notify=notify, replace=replace
+    )
 
 
-def _typing(platform: TelegramPlatform, query: telegram.InlineQuery) -> Typing:
-    async def offer(suggestions: Sequence[Suggestion], note: str | None) -> None:
+def _inline_query(platform: TelegramPlatform, query: telegram.InlineQuery) -> InlineQuery:
+    async def answer(suggestions: Sequence[InlineResult], note: str | None) -> None:
         results = [
             InlineQueryResultArticle(
                 str(number), s.title, InputTextMessageContent(s.text), description=s.text
@@ -109,8 +115,8 @@ def _typing(platform: TelegramPlatform, query: telegram.InlineQuery) -> Typing:
         )
 
     # Telegram cuts a longer query without a word, and the rest of the message would be lost.
-    cut_short = utf16_length(query.query) >= InlineQueryLimit.MAX_QUERY_LENGTH
-    return Typing(_person(query.from_user), query.query, offer, cut_short)
+    truncated = utf16_length(query.query) >= InlineQueryLimit.MAX_QUERY_LENGTH
+    return InlineQuery(_person(query.from_user), query.query, answer, truncated)
 
 
 def _place(message: telegram.MaybeInaccessibleMessage) -> Place:
@@ -120,15 +126,15 @@ def _place(message: telegram.MaybeInaccessibleMessage) -> Place:
     return Place(message.chat.id, topic or 0, private=message.chat.type == "private")
 
 
-def _sender(message: telegram.Message) -> Person:
+def _sender(message: telegram.Message) -> User:
     if message.from_user and not message.sender_chat:
         return _person(message.from_user)
     chat = message.sender_chat or message.chat
-    return Person(chat.id, chat.title or str(chat.id), chat.username and f"@{chat.username}")
+    return User(chat.id, chat.title or str(chat.id), chat.username and f"@{chat.username}")
 
 
-def _person(user: telegram.User) -> Person:
-    return Person(user.id, user.full_name, user.username and f"@{user.username}")
+def _person(user: telegram.User) -> User:
+    return User(user.id, user.full_name, user.username and f"@{user.username}")
 
 
 def _text(message: telegram.Message) -> Text:

@@ -7,7 +7,7 @@ from nivaradi.models.errors import NivaradiError
 from tests.chat.stand_ins import ADMIN, AMAL, BIMAL, BOT, GROUP, OTHER_GROUP, PRIVATE
 from tests.chat.test_member import SINGLISH, SINHALA
 from tests.chat.test_moderation import blocking
-from tests.chat.world import World
+from tests.chat.world import World, corrupt
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -139,3 +139,35 @@ async def test_an_order_that_is_delivered_twice_is_obeyed_once(world):
     await world.restart()
     assert await world.act(world.server.redeliver(order)) == []
     assert len(world.query("SELECT * FROM cases")) == 1
+
+
+async def test_a_database_that_cannot_be_written_is_admitted_until_it_recovers(world, caplog):
+    await world.ask(AMAL, "/teach amalword = අමල්", PRIVATE)
+    menu, database = await world.ask(ADMIN, "/settings"), world.connector.bot.database
+    database.execute("PRAGMA query_only = ON")
+    for command in ("/forget", "/teach heta = හෙට"):
+        assert "was not done" in (await world.ask(AMAL, command, PRIVATE)).text
+    await world.press(ADMIN, menu, "Language")
+    assert "was not done" in world.server.notes[-1]
+    assert (await world.ask(BIMAL, f"/fix {SINGLISH}", OTHER_GROUP)).text == SINHALA
+    assert "/translate" in (await world.ask(BIMAL, "/help")).text
+    assert "readonly database" in world.connector.problem
+    assert ["readonly database" in message for message in caplog.messages] == [True]
+    caplog.clear()
+    database.execute("PRAGMA query_only = OFF")
+    database.check()
+    assert world.connector.problem is None
+    assert "erased" in (await world.ask(AMAL, "/forget", PRIVATE)).text
+
+
+async def test_a_corrupt_database_is_named_and_every_request_is_answered(world, caplog):
+    await world.ask(AMAL, "/teach amalword = අමල්", PRIVATE)
+    await world.stop()
+    corrupt(world.database)
+    await world.start()
+    assert "malformed" in world.connector.problem
+    for where in (PRIVATE, GROUP):
+        assert "was not done" in (await world.ask(AMAL, f"/fix {SINGLISH}", where)).text
+    assert (await world.say(AMAL, SINGLISH)).replies == []
+    assert [r.levelname for r in caplog.records if "malformed" in r.message] == ["ERROR"]
+    caplog.clear()

@@ -9,7 +9,8 @@ import pytest
 
 from nivaradi.bot.chat.bot import Bot
 from nivaradi.bot.chat.commands import COMMANDS
-from nivaradi.bot.chat.limits import Lanes, Rate
+from nivaradi.bot.chat.queues import JobQueues
+from nivaradi.bot.chat.rate_limits import RateLimiter
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.plugins.chat.console import Console
 from nivaradi.plugins.chat.terminal import Terminal
@@ -25,26 +26,26 @@ ODD_WORDS = [
 
 async def test_a_full_lane_drops_its_own_jobs_and_holds_up_no_other():
     lost, done, gate = [], [], asyncio.Event()
-    lanes = Lanes(lost.append)
+    queues = JobQueues(lost.append)
 
     async def note(number):
         done.append(number)
         gate.set()
 
-    lanes.submit(1, "slow", gate.wait)
+    queues.submit(1, "slow", gate.wait)
     for number in range(299):
-        lanes.submit(1, "slow", partial(note, number))
-    lanes.submit(2, "quick", partial(note, "other chat"))
-    await lanes.drain()
-    assert (done, lost, lanes.pending) == (["other chat", *range(199)], ["full"] * 100, 0)
+        queues.submit(1, "slow", partial(note, number))
+    queues.submit(2, "quick", partial(note, "other chat"))
+    await queues.drain()
+    assert (done, lost, queues.pending) == (["other chat", *range(199)], ["full"] * 100, 0)
 
 
 async def test_a_rate_holds_in_every_window_and_for_each_key_apart():
-    rate, start = Rate(3, 0.05), monotonic()
+    rate, start = RateLimiter(3, 0.05), monotonic()
     for _ in range(7):
         await rate.wait("busy")
     assert monotonic() - start >= 0.1
-    rate = Rate(2)
+    rate = RateLimiter(2)
     assert [rate.allows(key) for key in "aaab"] == [True, True, False, True]
 
 

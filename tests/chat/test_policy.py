@@ -3,7 +3,7 @@
 import pytest
 
 from nivaradi.bot.chat.moderation.policy import decide
-from nivaradi.bot.chat.preferences import Preferences, Step
+from nivaradi.bot.chat.preferences import Preferences, RuleAction
 from nivaradi.bot.chat.store.cases import Case
 from nivaradi.processors import Flag
 from nivaradi.processors.flags import ACT_THRESHOLDS
@@ -17,32 +17,32 @@ def strikes(firm, scored):
 
 
 @pytest.mark.parametrize(
-    ("kind", "score", "ceiling", "firm", "scored", "step"),
+    ("kind", "score", "max_action", "firm", "scored", "action"),
     [
-        ("abuse", SURE, Step.DELETE, 0, 0, Step.DELETE),
-        ("abuse", UNSURE, Step.DELETE, 0, 0, Step.RECORD),
-        ("abuse", UNSURE, Step.OFF, 0, 0, None),
-        ("abuse", SURE, Step.MUTE, 0, 2, Step.MUTE),
-        ("abuse", SURE, Step.MUTE, 0, 1, Step.DELETE),
-        ("abuse", 0.999, Step.BAN, 9, 9, Step.MUTE),
-        ("spam", 0.999, Step.BAN, 9, 9, Step.MUTE),
-        ("blocklist", 1, Step.BAN, 4, 0, Step.BAN),
-        ("blocklist", 1, Step.BAN, 3, 9, Step.MUTE),
-        ("blocklist", 1, Step.DELETE, 9, 0, Step.DELETE),
-        ("blocklist", 1, Step.WARN, 9, 0, Step.WARN),
+        ("abuse", SURE, RuleAction.DELETE, 0, 0, RuleAction.DELETE),
+        ("abuse", UNSURE, RuleAction.DELETE, 0, 0, RuleAction.RECORD),
+        ("abuse", UNSURE, RuleAction.OFF, 0, 0, None),
+        ("abuse", SURE, RuleAction.MUTE, 0, 2, RuleAction.MUTE),
+        ("abuse", SURE, RuleAction.MUTE, 0, 1, RuleAction.DELETE),
+        ("abuse", 0.999, RuleAction.BAN, 9, 9, RuleAction.MUTE),
+        ("spam", 0.999, RuleAction.BAN, 9, 9, RuleAction.MUTE),
+        ("blocklist", 1, RuleAction.BAN, 4, 0, RuleAction.BAN),
+        ("blocklist", 1, RuleAction.BAN, 3, 9, RuleAction.MUTE),
+        ("blocklist", 1, RuleAction.DELETE, 9, 0, RuleAction.DELETE),
+        ("blocklist", 1, RuleAction.WARN, 9, 0, RuleAction.WARN),
     ],
 )
-def test_the_step_follows_the_rule_the_score_and_the_strikes(
-    kind, score, ceiling, firm, scored, step
+def test_the_action_follows_the_rule_the_score_and_the_strikes(
+    kind, score, max_action, firm, scored, action
 ):
-    preferences = Preferences(rules={kind: ceiling})
-    verdict = decide([Flag(kind, score, 0, 1, "")], preferences, strikes(firm, scored))
-    assert (verdict and verdict.step) == step
+    preferences = Preferences(rules={kind: max_action})
+    decision = decide([Flag(kind, score, 0, 1, "")], preferences, strikes(firm, scored))
+    assert (decision and decision.action) == action
 
 
-def test_the_gravest_flag_decides_and_an_unknown_kind_is_only_recorded():
+def test_the_strictest_flag_decides_and_an_unknown_kind_is_only_recorded():
     flags = [Flag(kind, 1, 0, 1, "") for kind in ("a plugin's", "link", "invite")]
-    preferences = Preferences(rules={"link": Step.WARN, "invite": Step.DELETE})
+    preferences = Preferences(rules={"link": RuleAction.WARN, "invite": RuleAction.DELETE})
     assert decide(flags, preferences, []).flag.kind == "invite"
     assert decide([Flag("flood", 1, 0, 1, ""), flags[0]], preferences, []).flag == flags[0]
-    assert decide(flags[:1], preferences, []).steps == []
+    assert decide(flags[:1], preferences, []).actions == []

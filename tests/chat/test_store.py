@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from nivaradi.bot.chat.preferences import Preferences, WordList
+from nivaradi.bot.chat.preferences import ListName, Preferences
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.store import Store, expire
 from nivaradi.bot.chat.store.database import connect, migrations
@@ -69,10 +69,10 @@ def test_the_same_ids_on_two_platforms_are_strangers(path):
     with closing(connect(path)) as database:
         telegram, discord = (Store(database, n, Preferences()) for n in ("telegram", "discord"))
         telegram.chats.change(7, language="si")
-        telegram.chats.add_entry(7, WordList.BLOCKLIST, "scam")
+        telegram.chats.add_entry(7, ListName.BLOCKLIST, "scam")
         discord.forget(1)
         assert discord.chats.preferences(7) == Preferences()
-        assert discord.chats.lists(7)[WordList.BLOCKLIST] == []
+        assert discord.chats.lists(7)[ListName.BLOCKLIST] == []
         assert telegram.pairs.waiting_from(1) == 1
 
 

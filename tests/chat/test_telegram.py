@@ -201,7 +201,7 @@ async def test_the_whole_bot_sends_thirty_a_second_at_most(world):
 
 
 async def test_a_send_that_timed_out_is_not_sent_again(world, monkeypatch):
-    monkeypatch.setattr(transport, "PATIENCE_SECONDS", 2.0)
+    monkeypatch.setattr(transport, "TIMEOUT_SECONDS", 2.0)
     world.server.delays["sendMessage"] = 60
     await world.say(AMAL, SINGLISH, PRIVATE)
     await world.server.until(lambda: world.server.sent)
@@ -222,7 +222,7 @@ async def test_polling_survives_outages_and_a_second_poller(world, caplog):
 async def test_an_update_that_the_library_cannot_read_costs_no_other_and_is_not_quoted(
     world, caplog
 ):
-    await world.server.say(AMAL, "a whisper", PRIVATE, dice={"of_a_newer_kind": True})
+    await world.server.say(AMAL, "a secret", PRIVATE, dice={"of_a_newer_kind": True})
     assert (await world.ask(BIMAL, SINGLISH, PRIVATE)).text == SINHALA
     assert caplog.messages == ["Skipping an update that could not be read"]
     caplog.clear()

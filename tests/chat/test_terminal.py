@@ -1,9 +1,12 @@
 """`nivaradi chat`, and the operator's commands on the database that it leaves."""
 
+import shutil
+
 import pytest
 
 from nivaradi.bot.chat.commands import COMMANDS
 from nivaradi.bot.files import read_records
+from tests.chat.world import corrupt
 from tests.support import run_cli
 
 # Each line, and something that the bot must answer it with.
@@ -114,3 +117,13 @@ def test_a_missing_database_is_named_and_not_created(tmp_path):
     done = run_cli("pairs", "list", "--database", tmp_path / "typo.db", check=False)
     assert "no chat database" in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_corrupt_database_is_named_and_fails_the_command(tour, tmp_path):
+    corrupt(copy := shutil.copy(tour[0], tmp_path / "chat.db"))
+    done = run_cli("chat", "--database", copy, stdin="heta enna\n", check=False)
+    listed = run_cli("pairs", "list", "--database", copy, check=False)
+    assert "can't use my database" in done.stdout
+    for run in (done, listed):
+        assert (run.returncode, "malformed" in run.stderr) == (1, True)
+        assert "Traceback" not in run.stderr

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nivaradi.bot.chat.commands import COMMANDS
-from nivaradi.bot.chat.moderation.history import (
+from nivaradi.bot.chat.moderation.flood import (
     FLOOD_MESSAGES,
     FLOOD_SECONDS,
     REPEAT_MESSAGES,
@@ -16,7 +16,7 @@ from nivaradi.bot.chat.moderation.history import (
 )
 from nivaradi.bot.chat.moderation.policy import RULES
 from nivaradi.bot.chat.platform import Refusal
-from nivaradi.bot.chat.text import Style, Text, join, literal
+from nivaradi.bot.chat.text import Text, TextEntity, join, literal
 from nivaradi.bot.chat.wording import LANGUAGES, Wording, phrases
 from nivaradi.plugins.discord import formatting as discord
 from nivaradi.plugins.telegram import formatting as telegram
@@ -27,7 +27,7 @@ CLUSTERS = ["ශ්‍රී", "ක්‍යා", "ද‍්ධ", "කෝ", "�
 
 
 def covered(text):
-    return [text.plain[style.start : style.end] for style in text.styles]
+    return [text.plain[entity.start : entity.end] for entity in text.entities]
 
 
 def edit(text, old, new):
@@ -69,8 +69,8 @@ def test_a_change_is_marked_on_whole_words(text, old, new, marks):
     assert covered(Text(text).marked([edit(text, old, new)])) == marks
 
 
-def test_a_style_on_part_of_an_edit_covers_its_replacement():
-    text = Text("the price eka now", (Style(10, 13, "bold"), Style(14, 17, "code")))
+def test_an_entity_on_part_of_an_edit_covers_its_replacement():
+    text = Text("the price eka now", (TextEntity(10, 13, "bold"), TextEntity(14, 17, "code")))
     edits = [Edit(4, 13, "මිල", "test"), Edit(14, 14, "(", "test"), Edit(17, 17, ")", "test")]
     assert covered(text.edited(edits)) == ["මිල", "now"]
 
@@ -78,7 +78,9 @@ def test_a_style_on_part_of_an_edit_covers_its_replacement():
 @given(st.text("a🎉ශ ", min_size=1, max_size=20), st.data())
 def test_styles_survive_telegrams_offsets(plain, data):
     start = data.draw(st.integers(0, len(plain) - 1))
-    text = Text(plain, (Style(start, data.draw(st.integers(start + 1, len(plain))), "italic"),))
+    text = Text(
+        plain, (TextEntity(start, data.draw(st.integers(start + 1, len(plain))), "italic"),)
+    )
     assert telegram.read_text(plain, telegram.write_entities(text)) == text
 
 

@@ -114,3 +114,14 @@ class World:
             waiting.cancel()
             await self.stop()
         await waiting
+
+
+def corrupt(database):
+    """Overwrite every page but those of the schema."""
+    with closing(sqlite3.connect(database)) as opened:
+        pages = opened.execute("SELECT rootpage FROM sqlite_master WHERE rootpage").fetchall()
+        (size,) = opened.execute("PRAGMA page_size").fetchone()
+    with database.open("r+b") as file:
+        for (page,) in pages:
+            file.seek((page - 1) * size)
+            file.write(b"\xff" * size)

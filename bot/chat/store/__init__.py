@@ -1,24 +1,21 @@
 """All that the bot remembers, in one SQLite file. Ordinary messages are never written to it."""
 
-import sqlite3
-from time import time
-
 from nivaradi.bot.chat.preferences import DAY, Preferences
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.store.answers import Answers
 from nivaradi.bot.chat.store.cases import LIVE, Cases
 from nivaradi.bot.chat.store.chats import Chats
-from nivaradi.bot.chat.store.database import Table, scrub
+from nivaradi.bot.chat.store.database import Database, Repository
 from nivaradi.bot.chat.store.pairs import Pairs
 
 _ANSWER_SECONDS = 2 * DAY
 _ERASED = "name = NULL, text = NULL, reason = NULL, mark = NULL"
 
 
-class Store(Table):
+class Store(Repository):
     """One platform's share of the database."""
 
-    def __init__(self, database: sqlite3.Connection, platform: str, defaults: Preferences) -> None:
+    def __init__(self, database: Database, platform: str, defaults: Preferences) -> None:
         super().__init__(database, platform)
         self.chats = Chats(database, platform, defaults)
         self.answers = Answers(database, platform)
@@ -28,8 +25,7 @@ class Store(Table):
     def forget(self, user: int) -> None:
         """Erase a person's text and name from every chat. What is still in force stays."""
         ours, theirs = "WHERE platform = :platform AND", ":user IN (teacher, author)"
-        if _erase(
-            self._database,
+        if self._database.erase(
             f"DELETE FROM pairs {ours} {theirs}",
             f"DELETE FROM entries {ours} ({theirs} OR chat = :user)",
             f"DELETE FROM opt_ins {ours} user = :user",
@@ -41,7 +37,7 @@ class Store(Table):
         ):
             self.chats.drop_cache()
 
-    def move(self, old: int, new: int) -> None:
+    def migrate_chat(self, old: int, new: int) -> None:
         """Follow a chat to its new id. Doing so twice does no harm."""
         ours = "WHERE platform = :platform AND"
         # Messages are numbered afresh in the new chat, so the old numbers would name others.
@@ -58,16 +54,13 @@ class Store(Table):
             "UPDATE chats SET preferences = json_set(preferences, '$.log.chat', :new)"
             f" {ours} json_extract(preferences, '$.log.chat') = :old",
         )
-        with self._database:
-            for query in queries:
-                self._run(query, old=old, new=new)
+        self._write(*queries, old=old, new=new)
         self.chats.drop_cache()
 
 
-def expire(database: sqlite3.Connection, settings: ChatSettings) -> None:
+def expire(database: Database, settings: ChatSettings) -> None:
     """Erase whatever has been kept long enough, on every platform."""
-    _erase(
-        database,
+    database.erase(
         "DELETE FROM answers WHERE time < :now - :answers",
         "DELETE FROM pairs WHERE time < :now - :pairs AND NOT approved",
         f"DELETE FROM cases WHERE time < :now - :evidence AND NOT {LIVE}",
@@ -77,11 +70,3 @@ def expire(database: sqlite3.Connection, settings: ChatSettings) -> None:
         pairs=settings.pair_days * DAY,
         evidence=settings.evidence_days * DAY,
     )
-
-
-def _erase(database: sqlite3.Connection, *queries: str, **values: object) -> bool:
-    with database:
-        erased = sum(database.execute(q, {"now": time(), **values}).rowcount for q in queries)
-    if erased:
-        scrub(database)
-    return erased > 0

@@ -5,7 +5,7 @@ from time import time
 from typing import NamedTuple
 
 from nivaradi.bot.chat.store.chats import THIS_CHAT
-from nivaradi.bot.chat.store.database import Table
+from nivaradi.bot.chat.store.database import Repository
 
 
 class Answer(NamedTuple):
@@ -16,7 +16,7 @@ class Answer(NamedTuple):
     messages: list[int]
 
 
-class Answers(Table):
+class Answers(Repository):
     def to(self, chat: int, request: int) -> Answer | None:
         return next(iter(self._select(chat, "request = :id", request)), None)
 
@@ -35,5 +35,5 @@ class Answers(Table):
 
     def _select(self, chat: int, where: str, message: int) -> list[Answer]:
         query = f"SELECT request, source, command, messages FROM answers WHERE {THIS_CHAT}"
-        rows = self._run(f"{query} AND {where}", chat=chat, id=message)
+        rows = self._read(f"{query} AND {where}", chat=chat, id=message)
         return [Answer(row[0], row[1], row[2], json.loads(row[3])) for row in rows]

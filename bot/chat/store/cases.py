@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from nivaradi.bot.chat.platform import Place
 from nivaradi.bot.chat.store.chats import THIS_CHAT
-from nivaradi.bot.chat.store.database import Table
+from nivaradi.bot.chat.store.database import Repository
 
 LIVE = "(strike_until > :now OR muted_until > :now OR banned)"
 
@@ -51,14 +51,12 @@ class Case(Struct, frozen=True, kw_only=True):
         return Place(self.chat, self.channel, self.thread)
 
 
-class Cases(Table):
+class Cases(Repository):
     def open(self, case: Case) -> Case:
         row = msgspec.to_builtins(case) | {"outcomes": json.dumps(case.outcomes)}
         columns, values = ", ".join(row), ", ".join(f":{name}" for name in row)
-        added = self._write(
-            f"INSERT INTO cases (platform, {columns}) VALUES (:platform, {values})", **row
-        )
-        return msgspec.structs.replace(case, id=added.lastrowid)
+        self._write(f"INSERT INTO cases (platform, {columns}) VALUES (:platform, {values})", **row)
+        return msgspec.structs.replace(case, id=self._read("SELECT last_insert_rowid()")[0][0])
 
     def update(self, case: Case, outcomes: dict[str, str] | None = None, **columns: Any) -> None:
         """Change only what is named, since the text may have been erased in the meantime."""
@@ -89,7 +87,7 @@ class Cases(Table):
         self, chat: int, where: str, count: int = -1, skip: int = 0, **values: Any
     ) -> list[Case]:
         query = f"SELECT * FROM cases WHERE {THIS_CHAT} AND {where} ORDER BY id DESC"
-        rows = self._run(
+        rows = self._read(
             f"{query} LIMIT :count OFFSET :skip", chat=chat, count=count, skip=skip, **values
         )
         return [

@@ -2,10 +2,10 @@
 
 from time import time
 
-from nivaradi.bot.chat.store.database import Table
+from nivaradi.bot.chat.store.database import Repository
 
 
-class Pairs(Table):
+class Pairs(Repository):
     def add(self, teacher: int, author: int, romanized: str, translated: str) -> None:
         self._write(
             "INSERT OR IGNORE INTO pairs VALUES"
@@ -22,4 +22,4 @@ class Pairs(Table):
             "SELECT count(*) FROM pairs"
             " WHERE platform = :platform AND teacher = :teacher AND NOT approved"
         )
-        return int(self._run(query, teacher=teacher).fetchone()[0])
+        return int(self._read(query, teacher=teacher)[0][0])

@@ -1,32 +1,30 @@
-"""The operator's view, across every chat and platform, of what can be trained on."""
+"""Training data from every chat and platform: taught pairs and marked reports."""
 
 import json
-import sqlite3
 from collections.abc import Sequence
 
 from nivaradi.bot.chat.store.cases import Mark
-from nivaradi.bot.chat.store.database import scrub
+from nivaradi.bot.chat.store.database import Database
 
-_CHOSEN = "id IN (SELECT value FROM json_each(?))"
-
-
-def pairs(database: sqlite3.Connection, approved: bool) -> dict[int, tuple[str, str]]:
-    query = "SELECT id, romanized, translated FROM pairs WHERE approved = ? ORDER BY id"
-    return {row[0]: (row[1], row[2]) for row in database.execute(query, [approved])}
+_CHOSEN = "id IN (SELECT value FROM json_each(:ids))"
 
 
-def approve(database: sqlite3.Connection, numbers: Sequence[int]) -> None:
-    with database:
-        database.execute(f"UPDATE pairs SET approved = 1 WHERE {_CHOSEN}", [json.dumps(numbers)])
+def pairs(database: Database, approved: bool) -> dict[int, tuple[str, str]]:
+    query = "SELECT id, romanized, translated FROM pairs WHERE approved = :approved ORDER BY id"
+    return {row[0]: (row[1], row[2]) for row in database.read(query, approved=approved)}
 
 
-def reject(database: sqlite3.Connection, numbers: Sequence[int]) -> None:
-    with database:
-        database.execute(f"DELETE FROM pairs WHERE {_CHOSEN}", [json.dumps(numbers)])
-    scrub(database)
+def approve(database: Database, numbers: Sequence[int]) -> None:
+    database.write(f"UPDATE pairs SET approved = 1 WHERE {_CHOSEN}", ids=json.dumps(numbers))
 
 
-def marks(database: sqlite3.Connection, kind: Mark) -> dict[str, bool]:
+def reject(database: Database, numbers: Sequence[int]) -> None:
+    database.erase(f"DELETE FROM pairs WHERE {_CHOSEN}", ids=json.dumps(numbers))
+
+
+def marks(database: Database, kind: Mark) -> dict[str, bool]:
     """Each marked text, and whether it is of this kind. Of two marks, the later case's stands."""
-    query = "SELECT text, mark FROM cases WHERE mark IN (?, ?) AND text NOTNULL ORDER BY id"
-    return {text: mark == kind for text, mark in database.execute(query, [kind, Mark.WRONG])}
+    query = (
+        "SELECT text, mark FROM cases WHERE mark IN (:kind, :wrong) AND text NOTNULL ORDER BY id"
+    )
+    return {text: mark == kind for text, mark in database.read(query, kind=kind, wrong=Mark.WRONG)}

@@ -1,4 +1,4 @@
-"""What the bot says, in each interface language. The words are in the TOML files beside this."""
+"""Localization: the bot's messages in each language, from the TOML files beside this one."""
 
 import tomllib
 from functools import cache
@@ -18,7 +18,7 @@ class Wording:
         self._phrases = phrases(language)
 
     def __call__(self, key: str, /, **values: Text | str | int) -> Text:
-        """The phrase, with each value keeping its own styles."""
+        """The phrase, with each value keeping its own entities."""
         parts: list[Text | str] = []
         for words, name, _, _ in Formatter().parse(self._phrases[key]):
             value = values[name] if name else ""

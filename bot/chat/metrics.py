@@ -3,7 +3,7 @@
 from nivaradi.bot.metrics import Metrics
 
 
-class Meters:
+class ChatMetrics:
     def __init__(self, metrics: Metrics, platform: str) -> None:
         self._platform = platform
         self._events = metrics.counter("chat_events", "Events received.", "platform", "kind")
@@ -21,5 +21,5 @@ class Meters:
     def drop(self, cause: str) -> None:
         self._dropped.labels(self._platform, cause).inc()
 
-    def act(self, step: str, outcome: str) -> None:
-        self._actions.labels(self._platform, step, outcome).inc()
+    def act(self, action: str, outcome: str) -> None:
+        self._actions.labels(self._platform, action, outcome).inc()

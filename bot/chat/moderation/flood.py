@@ -1,11 +1,12 @@
-"""Floods and repeats, the two rules that need a sender's earlier messages."""
+"""Detects floods and repeats from one sender."""
 
 from collections import deque
 from typing import NamedTuple
 
-from nivaradi.bot.chat.limits import Expiring
+from cachetools import TTLCache
+
 from nivaradi.bot.chat.moderation.policy import FLOOD, REPEAT
-from nivaradi.bot.chat.platform import Incoming
+from nivaradi.bot.chat.platform import IncomingMessage
 from nivaradi.processors import Flag
 
 FLOOD_MESSAGES, FLOOD_SECONDS = 10, 10
@@ -20,15 +21,15 @@ class _Sent(NamedTuple):
     fingerprint: int | None
 
 
-class History:
+class FloodDetector:
     """Held in memory, as times and hashes. It goes by when a message was sent, not when it came."""
 
     def __init__(self) -> None:
-        self._senders: Expiring[deque[_Sent]] = Expiring(REPEAT_SECONDS)
+        self._senders: TTLCache[tuple[int, int], deque[_Sent]] = TTLCache(50_000, REPEAT_SECONDS)
 
-    def flags(self, message: Incoming) -> list[Flag]:
+    def flags(self, message: IncomingMessage) -> list[Flag]:
         key = message.place.chat, message.sender.id
-        sent = self._senders.set(key, self._senders.get(key) or deque(maxlen=4 * FLOOD_MESSAGES))
+        sent = self._senders[key] = self._senders.get(key) or deque(maxlen=4 * FLOOD_MESSAGES)
         if message.edited or (message.batch and sent and sent[-1].batch == message.batch):
             return []
         letters = "".join(message.text.plain.casefold().split())
