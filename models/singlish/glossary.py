@@ -1,4 +1,4 @@
-"""English words and phrases, each with the Sinhala that people would say."""
+"""The bilingual glossary: English words and phrases, with the Sinhala that people say."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ _ALIKE = [(re.compile(pattern, re.MULTILINE), sound) for pattern, sound in [
 ]]  # fmt: skip
 
 
-class Entry(NamedTuple):
+class GlossaryEntry(NamedTuple):
     """Each field lists its choices, the usual one first."""
 
     plain: tuple[str, ...] = ()
@@ -26,9 +26,11 @@ class Entry(NamedTuple):
     """The present, past and perfect stems of a verb that stands for this word and කරනවා."""
     loan: tuple[str, ...] = ()
     """The English word itself, as Sinhala script spells it."""
+    action: tuple[str, ...] = ()
+    """Before කරනවා or වෙනවා, where that is another sense: `book karanna`."""
 
 
-class Glossary(dict[str, Entry]):
+class Glossary(dict[str, GlossaryEntry]):
     """Keys are lower case, and may be several words."""
 
     @cached_property
@@ -64,14 +66,14 @@ def _sound(word: str) -> str:
 
 
 def read_glossary(path: Path) -> Glossary:
-    """Columns: English, then the fields of `Entry`. Commas part choices, and English synonyms."""
+    """Columns: English, then the fields of an entry. Commas part choices, and English synonyms."""
     glossary = Glossary()
     for line in path.read_text("utf-8").splitlines():
         keys, *fields = (tuple(cell.split(", ")) if cell else () for cell in line.split("\t"))
-        glossary.update(dict.fromkeys(keys, Entry(*fields)))
+        glossary.update(dict.fromkeys(keys, GlossaryEntry(*fields)))
     return glossary
 
 
-def write_glossary(entries: Iterable[tuple[str, Entry]], path: Path) -> None:
+def write_glossary(entries: Iterable[tuple[str, GlossaryEntry]], path: Path) -> None:
     rows = ("\t".join([key, *map(", ".join, entry)]).rstrip("\t") for key, entry in entries)
     path.write_text("".join(f"{row}\n" for row in rows), "utf-8")

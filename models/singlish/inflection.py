@@ -1,11 +1,15 @@
-"""Gives a Sinhala word the ending that a carrier held for an English one: `song ekak`, සින්දුවක්."""
+"""Inflects the Sinhala word that replaces an English one.
+
+English words take no Sinhala endings, so a following "carrier" word holds them: `eka` for a noun,
+`karanawa` for a verb. The translation takes the ending over: `song ekak` is සින්දුවක්.
+"""
 
 import re
 from collections.abc import Sequence
 
-from nivaradi.models.singlish.glossary import Entry
+from nivaradi.models.singlish.glossary import GlossaryEntry
 
-_CARRIER = re.compile("එක(|[ේෙකටතදමනවය].*)")
+_CARRIER = re.compile("එක(?:|[ේෙකටතදමනවය].*)")
 _PLURAL = re.compile("ලා?(|ට.*|ගේ|ගෙන්|ව|ත්|ම)")
 _SOMEONE = re.compile("කෙනෙ(ක.*)")
 _TO_DO = re.compile(
@@ -14,12 +18,12 @@ _TO_DO = re.compile(
 _NOT_A_CARRIER = re.compile("එක(?:තු|ම$|ෙක|ෙන[ො]|මුතු)")
 
 
-def with_following(entry: Entry, following: str) -> list[str]:
+def with_following(entry: GlossaryEntry, following: str) -> list[str]:
     """The ways to say an English word and the Sinhala after it as one, if it is a carrier."""
     people = [noun for noun in entry.noun if is_person(noun)]
-    if (match := _CARRIER.fullmatch(following)) and not _NOT_A_CARRIER.match(following):
+    if is_carrier(following):
         # එක is itself a noun in -a, so its ending fits any other.
-        return [noun + match[1] for noun in entry.noun if "ක" <= noun[-1] <= "ෆ"]
+        return [noun + following[2:] for noun in entry.noun if "ක" <= noun[-1] <= "ෆ"]
     if match := _PLURAL.fullmatch(following):
         if match[1]:
             return [_plural(noun, oblique=True) + match[1] for noun in entry.noun]
@@ -31,7 +35,11 @@ def with_following(entry: Entry, following: str) -> list[str]:
     return []
 
 
-def plurals(entry: Entry) -> Sequence[str]:
+def is_carrier(word: str) -> bool:
+    return bool(_CARRIER.fullmatch(word)) and not _NOT_A_CARRIER.match(word)
+
+
+def plurals(entry: GlossaryEntry) -> Sequence[str]:
     """A thing's plain form is its plural. People have their own."""
     people = [noun for noun in entry.noun if is_person(noun)]
     return [_plural(noun, oblique) for noun in people for oblique in (False, True)] or entry.plain

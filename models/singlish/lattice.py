@@ -1,145 +1,212 @@
-"""Lays the readings of a text's words out as a lattice, with what case and style say of them."""
+"""The first pass: lays a text's candidates out as a lattice, and decodes it under a trigram."""
 
 import re
 from collections.abc import Sequence
 from itertools import chain
 from operator import add
-from typing import NamedTuple
 
+import kenlm
 from msgspec import Struct
 
 from nivaradi.models.decoder import Arc, Decoder
 from nivaradi.models.ngram import BEGIN, END
+from nivaradi.models.singlish.candidates import Candidate, CandidateGenerator, key_of
 from nivaradi.models.singlish.endings import TYPED_ENDINGS
-from nivaradi.models.singlish.fairness import favour_as_typed, promises
-from nivaradi.models.singlish.reader import Reader, Reading, key_of
 from nivaradi.models.singlish.script import is_sinhala
 from nivaradi.models.singlish.styles import NO_SHIFTS, STYLES
-from nivaradi.models.singlish.symbols import ASIDE, LATIN, MARKS, STOP
+from nivaradi.models.singlish.symbols import ASIDE, LATIN, MARKS, STOPS
 
 _MAX_LETTERS = 40
 """Anything longer is no word, and is left as typed."""
 _CODE = re.compile(r"[A-Za-z]{1,2}\d+[A-Za-z]?|\d+[A-Z]{1,2}")
 """`A4`, `s10` and `4K` name things."""
-_MEMO_SIZE = 12_000
+_CACHE_SIZE = 12_000
 """Words, at about 5 KB each."""
+_ARC_MARGIN = 2.2
+"""Candidates that are further behind are not decoded. The rescorer can still choose them."""
 _PRIORS = [style.prior for style in STYLES]
 _BIASES = [style.bias for style in STYLES]
 
 
-class Laid(NamedTuple):
-    arcs: list[list[Arc]]
-    is_formal: bool
+class _IndexedArc(Arc, gc=False):
+    index: int = 0
 
 
-class _Word(Struct, gc=False):
-    readings: list[Reading]
-    evidence: Sequence[float]  # for each style, how well it explains the word
-    arcs: list[list[Arc] | None]  # for each style, once it is needed
+class Slot(Struct, gc=False):
+    """The candidates for `span` tokens in one style, likeliest first. Texts share slots."""
+
+    typed: str
+    key: str
+    """Empty if there is nothing to convert."""
+    style: int
+    span: int
+    candidates: list[Candidate]
+    arcs: list[Arc]
+    encoded: bytes = b""
+    """The rescorer keeps the candidates' context-free features here."""
 
 
-class Lattices:
-    """Builds and searches lattices, and remembers the arcs of the words that it has met."""
+class WordLattice(Struct, gc=False):
+    slots: list[Slot]
+    """The slot that starts at each token."""
+    joins: dict[int, Slot]
+    """Where a token may also be read together with the next, its detached ending."""
+    style: int
+    style_scores: Sequence[float]
 
-    def __init__(self, reader: Reader) -> None:
-        self.reader = reader
+
+class BestPath(Struct, gc=False):
+    """The slots that cover a text, each with the index of the candidate that was chosen."""
+
+    slots: list[Slot]
+    choices: list[int]
+    style: int
+    style_scores: Sequence[float]
+
+
+class _Type(Struct, gc=False):
+    """What is cached for each distinct token."""
+
+    typed: str
+    key: str
+    candidates: list[Candidate]
+    style_scores: Sequence[float]
+    slots: list[Slot | None]  # for each style, once it is needed
+
+
+class FirstPass:
+    def __init__(self, generator: CandidateGenerator) -> None:
+        self.generator = generator
         # Formal text has longer words and fewer vowels, so more of its paths stay close.
         self._decoders = {
-            False: Decoder(reader.model.language, beam=4, margin=3),
-            True: Decoder(reader.model.language, beam=8, margin=4),
+            False: Decoder(generator.model.language, beam=3, margin=2.5),
+            True: Decoder(generator.model.language, beam=6, margin=3.5),
         }
-        self._memo: dict[str, _Word] = {}
-        self._older: dict[str, _Word] = {}
+        self._cache: dict[str, _Type] = {}
+        self._older: dict[str, _Type] = {}
 
-    def build(self, texts: Sequence[Sequence[str]]) -> list[Laid]:
+    def lattices(self, texts: Sequence[Sequence[str]]) -> list[WordLattice]:
         """A text is a sequence of words in either script, and of `symbols`."""
-        if len(self._memo) > _MEMO_SIZE:
-            # What comes up again is moved back, so only the words of the moment are kept.
-            self._memo, self._older = {}, self._memo
-        memo, older = self._memo, self._older
-        texts = [_telling_case(text) for text in texts]
-        joins = [_joins(text) for text in texts]
-        missing = set(chain(*texts, *map(dict.values, joins))).difference(memo)
-        memo.update({word: older[word] for word in missing if word in older})
-        missing = missing.difference(older)
-        keys = {
-            word: key_of(word) for word in missing if is_typed(word) and not _CODE.fullmatch(word)
-        }
-        readings = self.reader.read(set(keys.values()) - {""})
-        for word in missing:
-            found = readings.get(keys.get(word, ""))
-            memo[word] = self._typed(word, keys[word], found) if found else self._fixed(word)
-
+        joins = [*map(_joins, texts)]
+        cache = self._cached(set(chain(*texts, *map(dict.values, joins))))
         lattices = []
         for text, joined in zip(texts, joins, strict=True):
-            words = [memo[word] for word in text]
-            fit = [*map(sum, zip(_PRIORS, *[word.evidence for word in words], strict=True))]
-            style = fit.index(max(fit))
-            arcs = [word.arcs[style] or self._arcs(word, style) for word in words]
-            for position, typed in joined.items():
-                arcs[position] = arcs[position] + self._arcs(memo[typed], style, span=2)
-            lattices.append(Laid(arcs, STYLES[style].is_formal))
+            types = [cache[token] for token in text]
+            scores = [*map(sum, zip(_PRIORS, *[t.style_scores for t in types], strict=True))]
+            style = scores.index(max(scores))
+            slots = [t.slots[style] or self._slot(t, style) for t in types]
+            pairs = {
+                position: pair.slots[style] or self._slot(pair, style, span=2)
+                for position, typed in joined.items()
+                if (pair := cache[typed]).candidates
+            }
+            lattices.append(WordLattice(slots, pairs, style, scores))
         return lattices
 
-    def best(self, laid: Laid) -> list[Arc]:
-        return self._decoders[laid.is_formal].best(laid.arcs)
+    def decode(self, lattice: WordLattice) -> BestPath:
+        arcs = [slot.arcs for slot in lattice.slots]
+        for position, slot in lattice.joins.items():
+            arcs[position] = arcs[position] + slot.arcs
+        path: list[_IndexedArc] = self._decoders[STYLES[lattice.style].is_formal].best(arcs)  # type: ignore[assignment]
+        slots = lattice.slots
+        if len(path) < len(slots):
+            slots, position = [], 0
+            for arc in path:
+                slot = lattice.slots[position]
+                slots.append(slot if slot.span == arc.span else lattice.joins[position])
+                position += arc.span
+        return BestPath(slots, [arc.index for arc in path], lattice.style, lattice.style_scores)
 
-    def _typed(self, word: str, key: str, readings: list[Reading]) -> _Word:
-        adjust = self.reader.adjust
-        if " " in word:
-            whole = (r for r in readings if is_sinhala(r.text) and " " not in r.text)
-            readings = [adjust(reading, ("ending joined", 1)) for reading in whole]
-        else:
-            readings = favour_as_typed(self.reader, key, readings)
-            readings = readings + promises(self.reader, key, readings)
-        if word[0].isupper():
-            case = "capitals" if word.isupper() else "capital"
-            readings = [r if is_sinhala(r.text) else adjust(r, (case, 1)) for r in readings]
-        best = map(max, zip(*[reading.ranks for reading in readings], strict=True))
-        evidence = tuple(map(add, best, _BIASES))
-        return _Word(readings, evidence, [None] * len(STYLES))
+    def _cached(self, tokens: set[str]) -> dict[str, _Type]:
+        """The cache, with these tokens in it."""
+        if len(self._cache) > _CACHE_SIZE:
+            # Two generations: a token that comes up again is moved back to the newer.
+            self._cache, self._older = {}, self._cache
+        cache, older = self._cache, self._older
+        missing = tokens.difference(cache)
+        cache.update({token: older[token] for token in missing if token in older})
+        missing = missing.difference(older)
+        keys = {t: key_of(t) for t in missing if is_typed(t) and not _CODE.fullmatch(t)}
+        found = self.generator.generate(set(keys.values()) - {""})
+        for token in missing:
+            key = keys.get(token, "")
+            candidates = self._typed(token, found[key]) if key else self._fixed(token)
+            best = map(max, zip(*[candidate.scores for candidate in candidates], strict=True))
+            scores = tuple(map(add, best, _BIASES)) if key else NO_SHIFTS
+            cache[token] = _Type(token, key, candidates, scores, [None] * len(STYLES))
+        return cache
 
-    def _fixed(self, token: str) -> _Word:
-        if token == STOP:
+    def _typed(self, token: str, candidates: list[Candidate]) -> list[Candidate]:
+        if " " not in token:
+            return candidates
+        whole = (c for c in candidates if is_sinhala(c.text) and " " not in c.text)
+        return [self.generator.adjust(candidate, ("ending joined", 1)) for candidate in whole]
+
+    def _fixed(self, token: str) -> list[Candidate]:
+        generator = self.generator
+        if token in STOPS:
             # <s> is never predicted, so what the language model says of it is given back.
-            restart = Reading(STOP, (END, BEGIN), self.reader.shown(BEGIN)[1], NO_SHIFTS)
+            restart = Candidate(token, (END, BEGIN), generator.lm_words(BEGIN)[1], NO_SHIFTS)
             # Some people put a full stop after every word.
-            ignored = self.reader.adjust(Reading(STOP, (), 0, NO_SHIFTS), ("stop ignored", 1))
-            readings = [restart, ignored]
-        elif token in MARKS or is_sinhala(token):
-            words = () if token == ASIDE else self.reader.shown(token)[0]
-            readings = [Reading(token, words, 0, NO_SHIFTS)]
-        else:
-            readings = [Reading(token, (LATIN,), 0, NO_SHIFTS)] * (" " not in token)
-        return _Word(readings, NO_SHIFTS, [None] * len(STYLES))
+            ignored = generator.adjust(Candidate(token, (), 0, NO_SHIFTS), ("stop ignored", 1))
+            return [restart, ignored]
+        if token in MARKS or is_sinhala(token):
+            words = () if token == ASIDE else generator.lm_words(token)[0]
+            return [Candidate(token, words, 0, NO_SHIFTS)]
+        return [] if " " in token else [Candidate(token, (LATIN,), 0, NO_SHIFTS)]
 
-    def _arcs(self, word: _Word, style: int, span: int = 1) -> list[Arc]:
-        readings = word.readings
-        if len(readings) > 1:
-            readings = sorted(readings, key=lambda reading: -reading.ranks[style])
-            floor = readings[0].ranks[style] - self.reader.margin
-            readings = [r for r in readings[: STYLES[style].most] if r.ranks[style] >= floor]
-        word.arcs[style] = arcs = [self.arc(reading, style, span) for reading in readings]
-        return arcs
+    def _slot(self, token: _Type, style: int, span: int = 1) -> Slot:
+        candidates = token.candidates
+        if len(candidates) > 1:
+            candidates = sorted(candidates, key=lambda candidate: -candidate.scores[style])
+            floor = candidates[0].scores[style] - self.generator.margin
+            kept = candidates[: STYLES[style].max_candidates]
+            candidates = [candidate for candidate in kept if candidate.scores[style] >= floor]
+        token.slots[style] = slot = make_slot(token.typed, token.key, style, span, candidates)
+        return slot
 
-    def arc(self, reading: Reading, style: int, span: int) -> Arc:
-        return Arc(reading.text, reading.words, reading.ranks[style] - reading.alone, (), span)
+
+def make_slot(typed: str, key: str, style: int, span: int, candidates: list[Candidate]) -> Slot:
+    floor = candidates[0].scores[style] - _ARC_MARGIN
+    arcs: list[Arc] = [
+        _IndexedArc(c.text, c.words, c.scores[style] - c.unigram, span=span, index=index)
+        for index, c in enumerate(candidates)
+        if c.scores[style] >= floor or not key
+    ]
+    return Slot(typed, key, style, span, candidates, arcs)
+
+
+def window_scores(language: kenlm.Model, paths: Sequence[BestPath]) -> list[float]:
+    """Three log10 probabilities for each candidate of each slot that has a choice to make.
+
+    They are those of the candidate and of the next two words, with the rest of the path fixed.
+    """
+    advance, scores = language.BaseScore, list[float]()
+    one, other = kenlm.State(), kenlm.State()
+    for path in paths:
+        chosen = [s.candidates[i].words for s, i in zip(path.slots, path.choices, strict=True)]
+        words, end = [*chain(*chosen), END, END], 0
+        state, spare = kenlm.State(), kenlm.State()
+        language.BeginSentenceWrite(state)
+        for slot, own in zip(path.slots, chosen, strict=True):
+            end += len(own)
+            if slot.key and len(slot.candidates) > 1:
+                following, after_that = words[end], words[end + 1]
+                for candidate in slot.candidates:
+                    score = advance(state, candidate.words[0], one)
+                    for word in candidate.words[1:]:
+                        score += advance(one, word, other)
+                        one, other = other, one
+                    scores += score, advance(one, following, other), advance(other, after_that, one)
+            for word in own:
+                advance(state, word, spare)
+                state, spare = spare, state
+    return scores
 
 
 def is_typed(token: str) -> bool:
     """Whether it is a word in Latin letters."""
     return len(token) <= _MAX_LETTERS and token not in MARKS and not is_sinhala(token)
-
-
-def _telling_case(text: Sequence[str]) -> list[str]:
-    """A capital hints at a brand, unless it opens a sentence or most words have one."""
-    words = list(text)
-    capitals = [index for index, word in enumerate(words) if word[0].isupper()]
-    for index in capitals:
-        opens = (index == 0 or words[index - 1] == STOP) and not words[index].isupper()
-        if opens or 2 * len(capitals) > len(words):
-            words[index] = words[index].lower()
-    return words
 
 
 def _joins(text: Sequence[str]) -> dict[int, str]:

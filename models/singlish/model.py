@@ -1,9 +1,10 @@
-"""The files of a Singlish model. All that serving needs is mapped, so that workers share it."""
+"""The files of a Singlish model. The large ones are memory-mapped, so workers share them."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import kenlm
 import numpy as np
@@ -11,38 +12,51 @@ from marisa_trie import RecordTrie, Trie
 
 from nivaradi.models import ngram
 from nivaradi.models.folder import verify
+from nivaradi.models.logistic import Array
+from nivaradi.models.singlish.calibration import Calibration
 from nivaradi.models.singlish.glossary import Glossary, read_glossary
 from nivaradi.models.singlish.lexicon import Lexicon
 from nivaradi.models.singlish.search import Channel
 
+Part = TypeVar("Part")
+
 KIND = "singlish"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 has no rescorer, clause memory or pronunciations. It is served by its first pass."""
 
 LANGUAGE = "language.lm"
 SINHALA_SPELLING = "sinhala-syllables.lm"
 LATIN_SPELLING = "latin-letters.lm"
 ENGLISH = "english.marisa"
-READINGS = "readings.marisa"
+CANDIDATES = "readings.marisa"
 NEIGHBOURS = "neighbours.marisa"
 GLOSSARY = "glossary.tsv"
 WEIGHTS = "weights.json"
+CLAUSES = "clauses.marisa"
+PRONUNCIATIONS = "pronunciations.marisa"
+RESCORER = "rescorer.npz"
+CALIBRATION = "calibration.json"
 
 
 @dataclass
-class Model:
+class SinglishModel:
     lexicon: Lexicon
     channel: Channel
     language: kenlm.Model  # of words, Sinhala and English
     sinhala_spelling: kenlm.Model  # of the syllables of a word outside the lexicon
     latin_spelling: kenlm.Model  # of the letters of a brand, or of English that is badly spelt
     english: RecordTrie  # word -> [(cost,)]
-    readings: Trie  # each word that people often type, and "that word<TAB>ranks<TAB>a reading"
+    candidates: Trie  # each frequent typed word, and "that word<TAB>numbers<TAB>a candidate"
     neighbours: Trie  # "a frequent word less one letter<TAB>that word"
     glossary: Glossary
-    weights: dict[str, float]
+    weights: dict[str, float]  # of the first pass's features
+    clauses: Trie  # "an English clause<TAB>its Sinhala"
+    pronunciations: Trie  # "an English word<TAB>its sound in Sinhala letters"
+    rescorer: dict[str, Array]  # the network's weights, if it has one
+    calibration: Calibration
 
     @classmethod
-    def open(cls, folder: Path) -> "Model":
+    def open(cls, folder: Path) -> "SinglishModel":
         return cls(
             _load_arrays(Lexicon, folder),
             _load_arrays(Channel, folder),
@@ -50,21 +64,34 @@ class Model:
             ngram.load(folder / SINHALA_SPELLING),
             ngram.load(folder / LATIN_SPELLING),
             RecordTrie("B").mmap(str(folder / ENGLISH)),
-            Trie().mmap(str(folder / READINGS)),
+            Trie().mmap(str(folder / CANDIDATES)),
             Trie().mmap(str(folder / NEIGHBOURS)),
             read_glossary(folder / GLOSSARY),
             json.loads((folder / WEIGHTS).read_bytes()),
+            _optional(folder / CLAUSES, lambda path: Trie().mmap(str(path)), Trie()),
+            _optional(folder / PRONUNCIATIONS, lambda path: Trie().mmap(str(path)), Trie()),
+            _optional(folder / RESCORER, _load_network, {}),
+            _optional(folder / CALIBRATION, Calibration.read, Calibration()),
         )
 
 
-def load(folder: Path) -> Model:
+def load(folder: Path) -> SinglishModel:
     verify(folder, KIND, FORMAT_VERSION)
-    return Model.open(folder)
+    return SinglishModel.open(folder)
 
 
 def save_arrays(arrays: Lexicon | Channel, folder: Path) -> None:
     for field in fields(arrays):
         np.save(_array_path(type(arrays), field.name, folder), getattr(arrays, field.name))
+
+
+def _optional(path: Path, read: Callable[[Path], Part], default: Part) -> Part:
+    return read(path) if path.exists() else default
+
+
+def _load_network(path: Path) -> dict[str, Array]:
+    with np.load(path) as arrays:
+        return dict(arrays)
 
 
 def _load_arrays(kind: type[Any], folder: Path) -> Any:

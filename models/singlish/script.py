@@ -1,6 +1,8 @@
-"""Sinhala script: its syllables, and what makes a word well formed."""
+"""Sinhala script: its syllables, its spelling variants, and what makes a word well formed."""
 
 import re
+
+import regex
 
 HAL = "\u0dca"
 """The sign that takes a consonant's vowel away."""
@@ -13,6 +15,26 @@ _ROUGH_SOUNDS = {
 }  # fmt: skip
 ROUGHLY = {ord(letter): sound for sound, letters in _ROUGH_SOUNDS.items() for letter in letters}
 """For `str.translate`: the Latin letter nearest to each Sinhala one."""
+
+# Each consonant is written with its inherent a, which the backspace of a vowel sign takes away.
+_KEYBOARD_CONSONANTS = {
+    "k": "කඛ", "g": "ගඝ", "ng": "ඟ", "n": "නණඞ", "kn": "ඤ", "gn": "ඥ", "ch": "චඡ", "j": "ජඣඦ",
+    "t": "ටඨ", "th": "තථ", "d": "ඩඪ", "dh": "දධ", "nd": "ඬ", "ndh": "ඳ", "p": "පඵ", "b": "බභ",
+    "mb": "ඹ", "m": "ම", "y": "ය", "r": "ර", "l": "ලළ", "w": "ව", "sh": "ශෂ", "s": "ස", "h": "හ",
+    "f": "ෆ",
+}  # fmt: skip
+_KEYBOARD_VOWELS = {
+    "a": "අ", "aa": "ආා", "ae": "ඇැ", "aee": "ඈෑ", "i": "ඉි", "ii": "ඊී", "u": "උු", "uu": "ඌූ",
+    "e": "එෙ", "ee": "ඒේ", "o": "ඔො", "oo": "ඕෝ", "ai": "ඓෛ", "au": "ඖෞ", "ru": "ඍෘ",
+}  # fmt: skip
+_KEYBOARD = str.maketrans(
+    {letter: f"{keys}a" for keys, letters in _KEYBOARD_CONSONANTS.items() for letter in letters}
+    | {sign: f"\b{keys}" for keys, letters in _KEYBOARD_VOWELS.items() for sign in letters[1:]}
+    | {letters[0]: keys for keys, letters in _KEYBOARD_VOWELS.items()}
+    | {HAL: "\b", JOINER: "", "ං": "n", "ඃ": "h", "ෲ": "\bruu"}
+)
+_VARIANT_LETTERS = str.maketrans("ණළඳඹඬඟෂේෝීූ", "නලදබඩගශෙොිු")
+_NOT_LETTERS = regex.compile(r"[^\p{L}\p{N}\u0d80-\u0dff]")
 
 _VOWEL = "[අ-ඖ]"
 _CONSONANT = "[ක-ෆ]"
@@ -29,11 +51,23 @@ _WELL_FORMED = re.compile(
 
 
 def is_sinhala(word: str) -> bool:
+    """Whether it starts in Sinhala script."""
     return "\u0d80" <= word[:1] <= "\u0dff"
 
 
 def is_well_formed(word: str) -> bool:
     return _WELL_FORMED.fullmatch(word) is not None
+
+
+def keyboard_spelling(text: str) -> str:
+    """Sinhala in the Latin letters that a transliterating keyboard wants: ගෑවා as `gaeewaa`."""
+    return text.translate(_KEYBOARD).replace("a\b", "").replace("\b", "")
+
+
+def fold(text: str) -> str:
+    """Without case, spaces and punctuation, and with accepted spelling variants made equal."""
+    text = _NOT_LETTERS.sub("", text.lower()).translate(_VARIANT_LETTERS)
+    return text.replace("ං", "න්").replace("වා", "ව").replace("ලා", "ල")
 
 
 def syllables(word: str) -> list[str]:

@@ -1,7 +1,10 @@
-"""Finds the Sinhala words that typed letters could spell, for a whole batch in one beam search.
+"""Noisy-channel beam search for the Sinhala words that typed letters could spell.
+
+A word scores P(typed | word) P(word), with the substring channel of Brill and Moore (2000).
+A whole batch of words is searched at once, in NumPy.
 
 A hypothesis reads a few letters as one syllable at each step. It follows the lexicon while it
-can. Where the lexicon has no such word it leaves, at a price, and spells on by syllable pairs.
+can. Outside the lexicon it pays a penalty, and goes on under a syllable bigram model.
 """
 
 import re
@@ -25,7 +28,7 @@ _WORD, _END, _NODE, _OPTION, _SPELLING, _PRIOR, _PARENT = range(7)
 _FAR = 2**12
 
 
-class Beam(NamedTuple):
+class BeamWidth(NamedTuple):
     """How many hypotheses go on from each letter, and how far behind the best they may be."""
 
     known: int
@@ -33,7 +36,7 @@ class Beam(NamedTuple):
     margin: float
 
 
-class Candidate(NamedTuple):
+class WordMatch(NamedTuple):
     text: str
     spelling: float  # log10 P(typed | text)
     prior: float | None  # log10 P(text), for a word of the lexicon
@@ -56,8 +59,8 @@ class Channel:
 
 
 def search(
-    words: Sequence[str], lexicon: Lexicon, channel: Channel, beam: Beam
-) -> list[list[Candidate]]:
+    words: Sequence[str], lexicon: Lexicon, channel: Channel, beam: BeamWidth
+) -> list[list[WordMatch]]:
     """The candidates for each word of the letters a to z, likeliest first."""
     if not words:
         return []
@@ -101,7 +104,7 @@ def search(
         waiting = np.concatenate([waiting, np.array([*grown, parents[kept] + steps])], axis=1)
         steps += now.shape[1]
 
-    found: list[dict[str, Candidate]] = [{} for _ in words]
+    found: list[dict[str, WordMatch]] = [{} for _ in words]
     if finished:
         _collect(np.hstack(finished), np.hstack(history), lexicon, channel, beam, found)
     return [list(candidates.values()) for candidates in found]
@@ -148,7 +151,7 @@ def _ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
 
 
-def _prune(hypotheses: Ints, beam: Beam, outside: NDArray[np.bool_]) -> Ints:
+def _prune(hypotheses: Ints, beam: BeamWidth, outside: NDArray[np.bool_]) -> Ints:
     """Each word's best, in order, with one beam for the lexicon and another for outside it."""
     group = hypotheses[_WORD] * 2 + outside
     cost = hypotheses[_SPELLING] + hypotheses[_PRIOR]
@@ -165,8 +168,8 @@ def _collect(
     history: Ints,
     lexicon: Lexicon,
     channel: Channel,
-    beam: Beam,
-    found: list[dict[str, Candidate]],
+    beam: BeamWidth,
+    found: list[dict[str, WordMatch]],
 ) -> None:
     word_cost = lexicon.word_cost[finished[_NODE]]
     ending = lexicon.pair_cost[channel.syllable[finished[_OPTION]], EDGE] + _LEAVING_COST * (
@@ -196,6 +199,6 @@ def _collect(
         lexicon.formality[nodes] / SCALE,
         (costs[:, :1] - costs[:, 1:]) / SCALE,
     )
-    candidates = map(Candidate, texts, *(column.tolist() for column in columns))
+    candidates = map(WordMatch, texts, *(column.tolist() for column in columns))
     for word, candidate in zip(finished[_WORD].tolist(), candidates, strict=True):
         found[word].setdefault(candidate.text, candidate)

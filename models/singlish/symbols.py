@@ -3,17 +3,21 @@
 from nivaradi.models.singlish.script import is_sinhala
 
 STOP = "."
-"""Ends a sentence: a full stop, a question mark, an emoji, a line break."""
+"""Ends a sentence: a full stop, an exclamation mark, an emoji, a line break."""
+QUESTION = "?"
+"""The n-gram model takes it for a `STOP`. The rescorer tells them apart."""
+STOPS = frozenset({STOP, QUESTION})
 COMMA = ","
 NUMBER = "<number>"
 LATIN = "<latin>"
 """A link, a mention, or a word in Latin letters that is too rare to have counts of its own."""
 ASIDE = "-"
 """Punctuation that parts words, and tells the language model nothing."""
-MARKS = frozenset({STOP, COMMA, ASIDE, NUMBER, LATIN})
+BY_STRENGTH = (QUESTION, STOP, COMMA, ASIDE)
+MARKS = STOPS | {COMMA, ASIDE, NUMBER, LATIN}
 
 
-def stand_in(word: str) -> str:
+def word_class(word: str) -> str:
     """The class of a word too rare for counts of its own. Sinhala's grammar is in its endings."""
     if is_sinhala(word):
         return f"<{word[-2:]}>"

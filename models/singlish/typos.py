@@ -1,4 +1,4 @@
-"""Finds the frequent words that are one slip away from a typed word, by shared deletions."""
+"""Finds the frequent words at edit distance one from a typed word, by symmetric deletion."""
 
 from collections.abc import Iterable, Iterator
 
@@ -19,20 +19,20 @@ def build_index(words: Iterable[str]) -> Trie:
 
 
 def neighbours(typed: str, index: Trie) -> Iterator[tuple[str, str]]:
-    """Yield each word that may have been meant, and the kind of slip."""
-    if len(typed) < _SHORTEST:
+    """Yield each word that may have been meant, and the kind of typo."""
+    if len(typed) < _SHORTEST or not typed.isalpha():
         return
     rows = (row for variant in _deletions(typed) for row in index.keys(variant + "\t"))
     for meant in sorted({row.partition("\t")[2] for row in rows}):
         if OSA.distance(typed, meant) == 1:
-            yield meant, _slip(typed, meant)
+            yield meant, _kind_of_typo(typed, meant)
 
 
 def _deletions(word: str) -> set[str]:
     return {word[:cut] + word[cut + 1 :] for cut in range(len(word) + 1)}
 
 
-def _slip(typed: str, meant: str) -> str:
+def _kind_of_typo(typed: str, meant: str) -> str:
     at = next(i for i, (a, b) in enumerate(zip(typed + " ", meant + " ", strict=False)) if a != b)
     if len(typed) != len(meant):
         longer = max(typed, meant, key=len)

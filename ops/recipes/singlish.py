@@ -9,7 +9,7 @@ from nivaradi.bot.files import read_lines
 from nivaradi.bot.resources import Resources
 from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.singlish.model import FORMAT_VERSION, KIND
-from nivaradi.models.singlish.training.materials import Example, Materials
+from nivaradi.models.singlish.training.materials import SentencePair, TrainingData
 from nivaradi.models.singlish.training.refinement import finish
 from nivaradi.models.singlish.training.scratch import learn
 from nivaradi.plugins.translate.evaluation import score
@@ -45,12 +45,12 @@ def rows(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in islice(read_lines(path), 1, None)]
 
 
-def gather(data: Path) -> Materials:
+def gather(data: Path) -> TrainingData:
     sinhala, english = data / "sinhala", data / "english/text"
     mixed_script = [*read_lines(sinhala / "romanized/mixed-script.txt.xz")]
     comments = [*read_lines(sinhala / "text/comments.txt.xz")]
     lexicon = [row for row in rows(sinhala / "pairs/dakshina-lexicon.tsv.xz") if row[3] == "train"]
-    return Materials(
+    return TrainingData(
         chat=[*comments[:YOUTUBE_LINES], *mixed_script],
         informal=[*comments[YOUTUBE_LINES:], *read_lines(sinhala / "text/speech.txt.xz")],
         edited=[*read_lines(sinhala / "text/news.txt.xz")],
@@ -62,7 +62,7 @@ def gather(data: Path) -> Materials:
             *islice(read_lines(english / "news.txt.xz"), 0, None, 8),
         ],
         comments=[*read_lines(sinhala / "romanized/comments.txt.xz")][:-HELD_OUT] + mixed_script,
-        examples=[Example(*row) for row in rows(sinhala / "code-mixed/train.tsv")],
+        examples=[SentencePair(*row) for row in rows(sinhala / "code-mixed/train.tsv")],
         spellings=[(row[0], row[1]) for row in lexicon + rows(sinhala / "dictionary/names.tsv")],
         words=[row[1] for row in rows(sinhala / "dictionary/english-sinhala.tsv.xz")],
     )

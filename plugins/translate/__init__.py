@@ -14,7 +14,7 @@ from nivaradi.processors import Language, Output
 
 if TYPE_CHECKING:
     from nivaradi.bot.resources import Resources
-    from nivaradi.models.singlish.model import Model
+    from nivaradi.models.singlish.model import SinglishModel
     from nivaradi.processors import Processor
 
 
@@ -39,12 +39,13 @@ def register_commands(commands: Commands) -> None:
     commands.evaluate.command("translation")(evaluate_translation)
 
 
-def _build(model: Model, resources: Resources) -> Processor:
+def _build(model: SinglishModel, resources: Resources) -> Processor:
+    from nivaradi.models.singlish.candidates import CandidateGenerator
     from nivaradi.models.singlish.converter import Converter
-    from nivaradi.models.singlish.reader import Reader
     from nivaradi.processors.translate import Translate
 
-    return Translate(Converter(Reader(model, resources.model("normalization").english_readings)))
+    slang = resources.model("normalization").english_readings
+    return Translate(Converter(CandidateGenerator(model, slang)))
 
 
 def _load(folder: Path) -> object:

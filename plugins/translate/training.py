@@ -33,7 +33,7 @@ from nivaradi.models.folder import (
 from nivaradi.plugins.translate.evaluation import score
 
 if TYPE_CHECKING:
-    from nivaradi.models.singlish.training.materials import Example, Materials
+    from nivaradi.models.singlish.training.materials import SentencePair, TrainingData
 
 _MOST_SCORED = 1000
 _LONGEST_ROW = 2000
@@ -71,8 +71,8 @@ def train_singlish(
     """Adapt the shipped Singlish model to your own pairs, text or glossary, or build a new one."""
     from nivaradi.models.singlish.model import FORMAT_VERSION, KIND
     from nivaradi.models.singlish.training.adaptation import adapt
-    from nivaradi.models.singlish.training.knowledge import Knowledge
-    from nivaradi.models.singlish.training.materials import Materials
+    from nivaradi.models.singlish.training.knowledge import ModelCounts
+    from nivaradi.models.singlish.training.materials import TrainingData
     from nivaradi.models.singlish.training.refinement import finish
     from nivaradi.models.singlish.training.scratch import learn
 
@@ -84,7 +84,7 @@ def train_singlish(
     if from_scratch and (base or not text):
         raise NivaradiError("--from-scratch needs --text, and takes no --base.")
     check_replaceable(out)
-    materials = Materials(
+    materials = TrainingData(
         chat=[line for path in text or () for line in _sinhala_lines(path, encoding)],
         comments=[line for path in comments or () for line in read_texts(path, encoding)],
         examples=[example for path in pairs or () for example in _examples(path, encoding)],
@@ -106,7 +106,7 @@ def train_singlish(
         manifest.sources, manifest.recipe = earlier.sources, {"adapted_from": earlier.recipe}
         scores |= _scores(base, checks, "before")
         report_progress("Reading the model")
-        knowledge = Knowledge.recover(base)
+        knowledge = ModelCounts.recover(base)
     knowledge = adapt(knowledge, materials, report_progress)
     manifest.sources = [*manifest.sources, *(Source(path.name) for path in paths)]
     with writing(out, manifest) as folder:
@@ -125,8 +125,8 @@ def record_scores(folder: Path, scores: Mapping[str, float]) -> None:
     write_manifest(folder, manifest)
 
 
-def _examples(path: Path, encoding: str) -> Iterator[Example]:
-    from nivaradi.models.singlish.training.materials import Example
+def _examples(path: Path, encoding: str) -> Iterator[SentencePair]:
+    from nivaradi.models.singlish.training.materials import SentencePair
 
     table = read_table(path, ["romanized"], encoding)
     if not (columns := [*filter(table.has, _REFERENCES)]):
@@ -134,7 +134,7 @@ def _examples(path: Path, encoding: str) -> Iterator[Example]:
     for romanized, *references in _checked(path, ["romanized", *columns], encoding):
         named = dict(zip(columns, references, strict=True))
         translated = named.get("translated") or named.get("sinhala", "")
-        yield Example(romanized, translated, named.get("transliterated", ""))
+        yield SentencePair(romanized, translated, named.get("transliterated", ""))
 
 
 def _pairs(path: Path, latin: str, sinhala: str, encoding: str) -> list[tuple[str, str]]:
@@ -173,17 +173,17 @@ def _has_sinhala(text: str) -> bool:
     return any("අ" <= letter <= "ෆ" for letter in text)
 
 
-def _samples(materials: Materials) -> list[Example]:
+def _samples(materials: TrainingData) -> list[SentencePair]:
     """What the model is taught, as pairs: text is romanized by rule."""
     from nivaradi.models.romanize import romanize
-    from nivaradi.models.singlish.training.materials import Example
+    from nivaradi.models.singlish.training.materials import SentencePair
 
-    text = (Example(romanize(line), line) for line in materials.chat)
-    glossary = (Example(*entry) for entry in materials.glossary)
+    text = (SentencePair(romanize(line), line) for line in materials.chat)
+    glossary = (SentencePair(*entry) for entry in materials.glossary)
     return [e for part in (materials.examples, glossary, text) for e in islice(part, _MOST_SCORED)]
 
 
-def _scores(folder: Path, examples: Sequence[Example], when: str) -> dict[str, float]:
+def _scores(folder: Path, examples: Sequence[SentencePair], when: str) -> dict[str, float]:
     """Against the translated references or, where there are none, with English kept."""
     if not examples:
         return {}

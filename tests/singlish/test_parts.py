@@ -4,7 +4,7 @@ import pytest
 
 from nivaradi.models.scores.bleu import bleu
 from nivaradi.models.scores.wer import word_error_rate
-from nivaradi.models.singlish.glossary import Entry, read_glossary
+from nivaradi.models.singlish.glossary import GlossaryEntry, read_glossary
 from nivaradi.models.singlish.inflection import with_following
 from nivaradi.models.singlish.script import is_sinhala, is_well_formed, syllables
 from nivaradi.models.singlish.training.alignment import align
@@ -31,8 +31,8 @@ def test_every_glossary_entry_is_well_formed():
     assert [word for word in words if not (is_sinhala(word) and is_well_formed(word))] == []
 
 
-SONG, FRIEND = Entry(("සින්දු",), ("සින්දුව",)), Entry(("යාළු",), ("යාළුවා",))
-PAY = Entry(("ගෙවීම්",), (), ("ගෙව", "ගෙව්ව", "ගෙව"))
+SONG, FRIEND = GlossaryEntry(("සින්දු",), ("සින්දුව",)), GlossaryEntry(("යාළු",), ("යාළුවා",))
+PAY = GlossaryEntry(("ගෙවීම්",), (), ("ගෙව", "ගෙව්ව", "ගෙව"))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from nivaradi.models.folder import BUNDLED, read_manifest
-from nivaradi.models.singlish.training.knowledge import Knowledge
+from nivaradi.models.singlish.training.knowledge import ModelCounts
 from tests.support import run_cli
 
 TEXT = ["මම ගෙදර යනවා", "අපි බත් කනවා", "මම වතුර බොනවා", "අපි හෙට පාසල් යනවා", "පොත් එක හොඳයි"] * 3
@@ -69,7 +69,7 @@ def test_adapting_learns_pairs_text_and_glossary_and_forgets_nothing(small, tmp_
 
 
 def test_the_shipped_model_holds_all_that_adapting_needs():
-    knowledge = Knowledge.recover(BUNDLED / "singlish")
+    knowledge = ModelCounts.recover(BUNDLED / "singlish")
     assert knowledge.taught["mn", "මන්"] > 0
     assert knowledge.sinhala["මම"] > knowledge.sinhala["මාමා"]
     assert {"මම", "video"} < set(knowledge.language.words)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from nivaradi.models.ngram.backoff import mix
-from nivaradi.models.singlish.glossary import Entry, Glossary
-from nivaradi.models.singlish.reader import key_of
+from nivaradi.models.singlish.candidates import key_of
+from nivaradi.models.singlish.glossary import Glossary, GlossaryEntry
 from nivaradi.models.singlish.script import is_sinhala
 from nivaradi.models.singlish.symbols import MARKS
 from nivaradi.models.singlish.training.corpus import tokens
@@ -18,8 +18,8 @@ from nivaradi.models.singlish.training.counts import (
     sinhala_only,
     word_pairs,
 )
-from nivaradi.models.singlish.training.knowledge import RULING, Knowledge, Pairs
-from nivaradi.models.singlish.training.materials import Example, Materials
+from nivaradi.models.singlish.training.knowledge import RULING, ModelCounts, Pairs
+from nivaradi.models.singlish.training.materials import SentencePair, TrainingData
 
 _MOST_WEIGHT = 0.35
 _HALF_WEIGHT_AT = 5_000
@@ -28,7 +28,9 @@ _NGRAMS = 500_000
 _EXAMPLE_WEIGHT = 5
 
 
-def adapt(knowledge: Knowledge, materials: Materials, progress: Callable[[str], None]) -> Knowledge:
+def adapt(
+    knowledge: ModelCounts, materials: TrainingData, progress: Callable[[str], None]
+) -> ModelCounts:
     progress("Aligning the pairs")
     english = _english_only(knowledge)
     entries = [(_key(phrase), sinhala) for phrase, sinhala in materials.glossary]
@@ -38,8 +40,10 @@ def adapt(knowledge: Knowledge, materials: Materials, progress: Callable[[str], 
             entries.append((_key(typed), translated))
     glossary = Glossary(knowledge.glossary)
     for key, sinhala in entries:
-        glossary[key] = Entry((sinhala,), (sinhala,), (), glossary.get(key, Entry()).loan)
-    kept_whole = (Example(key, transliterated=key) for key, _ in entries)
+        glossary[key] = GlossaryEntry(
+            (sinhala,), (sinhala,), (), glossary.get(key, GlossaryEntry()).loan
+        )
+    kept_whole = (SentencePair(key, transliterated=key) for key, _ in entries)
     taught = _taught(knowledge.taught, [*materials.examples, *kept_whole], english)
 
     progress("Adding the new words to the language model")
@@ -73,14 +77,14 @@ def _key(phrase: str) -> str:
     return " ".join(map(key_of, phrase.split()))
 
 
-def _english_only(knowledge: Knowledge) -> set[str]:
+def _english_only(knowledge: ModelCounts) -> set[str]:
     """English words and phrases, less those such as `one` that are also typed for Sinhala."""
     pairs = knowledge.taught + knowledge.decoded
     sinhala = {key for (key, text), n in pairs.items() if is_sinhala(text) and n > pairs[key, key]}
     return {*knowledge.english, *knowledge.glossary} - sinhala
 
 
-def _taught(before: Pairs, examples: Iterable[Example], english: set[str]) -> Pairs:
+def _taught(before: Pairs, examples: Iterable[SentencePair], english: set[str]) -> Pairs:
     taught, rulings = before.copy(), dict[str, str]()
     for example in examples:
         pairs = word_pairs([example], english)

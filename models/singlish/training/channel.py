@@ -60,7 +60,7 @@ def _usual(half: str) -> list[str]:
     return next((typed.split(" ") for key, typed in sounds if half and half in key), [""])
 
 
-class Typing:
+class SyllableChannel:
     """P(chunk | syllable, place), which falls back on its consonant and vowel apart."""
 
     def __init__(self, counts: Mapping[tuple[str, int, str], float]) -> None:
@@ -119,17 +119,19 @@ class Typing:
         return path if likelihood > 1e-4 * 0.15 ** len(spelt) else None
 
 
-def learn_typing(pairs: Mapping[tuple[str, str], float], start: Typing | None = None) -> Typing:
+def learn_channel(
+    pairs: Mapping[tuple[str, str], float], start: SyllableChannel | None = None
+) -> SyllableChannel:
     """One round of alignment on weighted (typed, word) pairs."""
-    typing = start or Typing({})
+    typing = start or SyllableChannel({})
     counts: defaultdict[tuple[str, int, str], float] = defaultdict(float)
     for (typed, word), weight in pairs.items():
         for step in typing.align(typed, word) or ():
             counts[step] += weight
-    return Typing(counts)
+    return SyllableChannel(counts)
 
 
-def build_channel(chat: Typing, formal: Typing, lexicon: Lexicon) -> Channel:
+def build_channel(chat: SyllableChannel, formal: SyllableChannel, lexicon: Lexicon) -> Channel:
     """Keep, for each chunk, the syllables that account for most of it."""
     formal = _in_style(formal, 0.1, 0.3)
     terse = _terse(formal)
@@ -168,7 +170,7 @@ def build_channel(chat: Typing, formal: Typing, lexicon: Lexicon) -> Channel:
     return Channel(np.array(keys), np.array(starts), indices, to_costs(np.array(likelihoods)))
 
 
-def _in_style(typing: Typing, dropped: float, a_for_e: float = 1) -> Typing:
+def _in_style(typing: SyllableChannel, dropped: float, a_for_e: float = 1) -> SyllableChannel:
     """A typist who is so many times as apt to drop a vowel, and to write `a` for ඇ or එ."""
     counts = dict(typing.counts)
     for step in counts:
@@ -177,13 +179,13 @@ def _in_style(typing: Typing, dropped: float, a_for_e: float = 1) -> Typing:
             counts[step] *= dropped
         elif vowel in "ඇඈැෑඑඒෙේ" and letters.startswith("a"):
             counts[step] *= a_for_e
-    return Typing(counts)
+    return SyllableChannel(counts)
 
 
-def _terse(typing: Typing) -> Typing:
+def _terse(typing: SyllableChannel) -> SyllableChannel:
     """A typist who drops two vowels in five, of whom comments have too few to learn from."""
     counts: defaultdict[tuple[str, int, str], float] = defaultdict(float)
     for (syllable, place, chunk), count in typing.counts.items():
         counts[syllable, place, chunk] += 0.6 * count
         counts[syllable, place, _letters(chunk)[0] or chunk] += 0.4 * count
-    return Typing(counts)
+    return SyllableChannel(counts)

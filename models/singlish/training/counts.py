@@ -6,14 +6,14 @@ from itertools import chain
 
 from nivaradi.models.ngram.backoff import BackoffModel
 from nivaradi.models.ngram.kneser_ney import estimate
+from nivaradi.models.singlish.candidates import key_of
 from nivaradi.models.singlish.lattice import is_typed
-from nivaradi.models.singlish.reader import key_of
 from nivaradi.models.singlish.script import is_sinhala, is_well_formed
-from nivaradi.models.singlish.symbols import MARKS, stand_in
+from nivaradi.models.singlish.symbols import MARKS, word_class
 from nivaradi.models.singlish.training.alignment import align
 from nivaradi.models.singlish.training.corpus import Text, sentences, tokens
 from nivaradi.models.singlish.training.knowledge import Pairs
-from nivaradi.models.singlish.training.materials import Example
+from nivaradi.models.singlish.training.materials import SentencePair
 from nivaradi.models.singlish.training.orthography import part_plural
 
 ORDER = 3
@@ -51,7 +51,7 @@ def language_model(
     text: Text, vocabulary: Container[str], loans: Mapping[str, str], max_ngrams: int
 ) -> BackoffModel:
     shown = {
-        word: word if word in MARKS else key if key in vocabulary else stand_in(key)
+        word: word if word in MARKS else key if key in vocabulary else word_class(key)
         for word in count_words(text)
         for key in [loans.get(word, word) if is_sinhala(word) else key_of(word)]
     }
@@ -59,7 +59,7 @@ def language_model(
     return estimate(sentences(lines), ORDER, max_ngrams=max_ngrams)
 
 
-def word_pairs(examples: Iterable[Example], english: Container[str]) -> Pairs:
+def word_pairs(examples: Iterable[SentencePair], english: Container[str]) -> Pairs:
     """Count what each typed word became. One that was kept in Latin letters became itself."""
     pairs: Pairs = Counter()
     for typed, translated, transliterated in examples:

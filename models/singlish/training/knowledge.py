@@ -17,10 +17,10 @@ from nivaradi.models.romanize import Habit, romanize
 from nivaradi.models.singlish import model as files
 from nivaradi.models.singlish.glossary import Glossary, write_glossary
 from nivaradi.models.singlish.lexicon import SCALE, Lexicon, to_costs
-from nivaradi.models.singlish.model import Model, save_arrays
+from nivaradi.models.singlish.model import SinglishModel, save_arrays
 from nivaradi.models.singlish.script import JOINER, is_sinhala, syllables
 from nivaradi.models.singlish.symbols import MARKS
-from nivaradi.models.singlish.training.channel import build_channel, learn_typing
+from nivaradi.models.singlish.training.channel import build_channel, learn_channel
 
 Pairs = Counter[tuple[str, str]]
 """Counts of (a key as typed, the words that it stood for)."""
@@ -29,13 +29,13 @@ RULING = 1000
 """A pair with this count says how its word is to be written, whatever else the model knows."""
 
 _LETTERS = ["", JOINER, *map(chr, range(0xD80, 0xE00))]
-_STAND_INS = [f"<{first}{last}>" for first in _LETTERS for last in _LETTERS]
+_WORD_CLASSES = [f"<{first}{last}>" for first in _LETTERS for last in _LETTERS]
 _CAREFUL = Habit(aspirates=True, half_nasals=True, final_yi="yi")
 _PAIRS = "pairs.tsv.xz"
 
 
 @dataclass
-class Knowledge:
+class ModelCounts:
     sinhala: dict[str, float]  # P(word)
     formality: dict[str, float]  # log10 of P(word) in formal text over P(word)
     english: dict[str, float]  # P(word), with every Latin word of the language model
@@ -47,9 +47,9 @@ class Knowledge:
     weights: dict[str, float]
 
     @classmethod
-    def recover(cls, folder: Path) -> "Knowledge":
+    def recover(cls, folder: Path) -> "ModelCounts":
         """Read it back from a model, so that adapting needs none of the original text."""
-        model = Model.open(folder)
+        model = SinglishModel.open(folder)
         sinhala, formality = model.lexicon.words()
         english = {word: 10 ** (-cost / SCALE) for word, (cost,) in model.english.items()}
         pairs: list[Pairs] = [Counter(), Counter(), Counter()]
@@ -58,7 +58,7 @@ class Knowledge:
                 for counter, count in zip(pairs, map(int, counts), strict=True):
                     if count:
                         counter[typed, text] = count
-        words = [*sinhala, *english, *model.glossary.loans.values(), *MARKS, *_STAND_INS]
+        words = [*sinhala, *english, *model.glossary.loans.values(), *MARKS, *_WORD_CLASSES]
         language = trie.read(folder / files.LANGUAGE, words)
         taught, listed, decoded = pairs
         glossary, weights = model.glossary, model.weights
@@ -66,7 +66,7 @@ class Knowledge:
             sinhala, formality, english, language, taught, listed, decoded, glossary, weights
         )
 
-    def write(self, folder: Path) -> Model:
+    def write(self, folder: Path) -> SinglishModel:
         """Write all of a model but its table of readings, which needs the rest."""
         lexicon = Lexicon.build(self.sinhala, self.formality)
         save_arrays(lexicon, folder)
@@ -77,8 +77,8 @@ class Knowledge:
             p: (4 * self.taught[p] + self.listed[p] / 8 + self.decoded[p]) ** 0.5 for p in spellings
         }
         by_rule = Counter((romanize(w, _CAREFUL), w) for w in islice(self.sinhala, 20_000))
-        formal = learn_typing(self.listed + by_rule, learn_typing(self.listed))
-        chat = learn_typing(in_chat, learn_typing(self.taught + self.listed, formal))
+        formal = learn_channel(self.listed + by_rule, learn_channel(self.listed))
+        chat = learn_channel(in_chat, learn_channel(self.taught + self.listed, formal))
         save_arrays(build_channel(chat, formal, lexicon), folder)
 
         trie.write(self.language, folder / files.LANGUAGE)
@@ -95,6 +95,6 @@ class Knowledge:
             for pair in sorted(pairs):
                 counts = self.taught[pair], self.listed[pair], self.decoded[pair]
                 print(*pair, *counts, sep="\t", file=file)
-        for name in (files.READINGS, files.NEIGHBOURS):
+        for name in (files.CANDIDATES, files.NEIGHBOURS):
             Trie().save(str(folder / name))
-        return Model.open(folder)
+        return SinglishModel.open(folder)

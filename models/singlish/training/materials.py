@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 
-class Example(NamedTuple):
+class SentencePair(NamedTuple):
     """A word, phrase or sentence as typed, with either of its references or both."""
 
     romanized: str
@@ -14,7 +14,7 @@ class Example(NamedTuple):
 
 
 @dataclass
-class Materials:
+class TrainingData:
     chat: Sequence[str] = ()
     """Lines of Sinhala like that which the model should write, misspelt or not."""
     informal: Sequence[str] = ()
@@ -30,7 +30,7 @@ class Materials:
     english: Sequence[str] = ()
     comments: Sequence[str] = ()
     """Unlabelled Singlish."""
-    examples: Sequence[Example] = ()
+    examples: Sequence[SentencePair] = ()
     spellings: Sequence[tuple[str, str]] = ()
     """Single words: as typed, and in Sinhala script."""
     glossary: Sequence[tuple[str, str]] = ()

@@ -166,7 +166,7 @@ def _run_together(
 
 
 def labels(name: str) -> dict[str, str]:
-    """Model-labelled rulings on frequent words that the counts get wrong.
+    """SinglishModel-labelled rulings on frequent words that the counts get wrong.
 
     Each row has the standard Sinhala, then the words that stand for it.
     """

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from nivaradi.models.ngram.backoff import mix
-from nivaradi.models.singlish.reader import Slang
+from nivaradi.models.singlish.candidates import Slang
+from nivaradi.models.singlish.lattice import FirstPass
 from nivaradi.models.singlish.training.corpus import Text, tokens
 from nivaradi.models.singlish.training.counts import (
     blend,
@@ -14,11 +15,12 @@ from nivaradi.models.singlish.training.counts import (
     language_model,
     latin_only,
 )
-from nivaradi.models.singlish.training.knowledge import Knowledge, Pairs
-from nivaradi.models.singlish.training.materials import Materials
+from nivaradi.models.singlish.training.first_pass_weights import fit_weights
+from nivaradi.models.singlish.training.knowledge import ModelCounts, Pairs
+from nivaradi.models.singlish.training.labels import AlignedPair, label
+from nivaradi.models.singlish.training.materials import TrainingData
 from nivaradi.models.singlish.training.self_training import decode
-from nivaradi.models.singlish.training.table import TableReader
-from nivaradi.models.singlish.training.tuning import tune_weights
+from nivaradi.models.singlish.training.table import TableBuilder
 
 _DECODED_WEIGHT = 0.15
 _DECODED_NGRAMS = 250_000
@@ -27,8 +29,8 @@ _ENOUGH = 8
 
 
 def finish(
-    knowledge: Knowledge,
-    materials: Materials,
+    knowledge: ModelCounts,
+    materials: TrainingData,
     folder: Path,
     slang: Slang,
     progress: Callable[[str], None],
@@ -42,20 +44,26 @@ def finish(
         reader = _open_reader(knowledge, typed, folder, slang, progress)
     if materials.tuning:
         progress("Tuning weights")
-        knowledge = replace(knowledge, weights=tune_weights(reader, materials.tuning))
+        both = ((tokens(typed), tokens(written)) for typed, written in materials.tuning)
+        pairs = [
+            AlignedPair(typed, written) for typed, written in both if len(typed) == len(written)
+        ]
+        labelled = [*label(FirstPass(reader), pairs)]
+        weights = fit_weights(labelled, reader.model.language, knowledge.weights)
+        knowledge = replace(knowledge, weights=weights)
         reader = _open_reader(knowledge, typed, folder, slang, progress)
     reader.write(folder)
 
 
 def _open_reader(
-    knowledge: Knowledge,
+    knowledge: ModelCounts,
     typed: Counter[str],
     folder: Path,
     slang: Slang,
     progress: Callable[[str], None],
-) -> TableReader:
+) -> TableBuilder:
     progress("Learning how syllables are typed")
-    reader = TableReader(knowledge.write(folder), slang, knowledge)
+    reader = TableBuilder(knowledge.write(folder), slang, knowledge)
     progress("Working out the readings of frequent words")
     remembered: Counter[str] = Counter()
     for (key, _), count in knowledge.decoded.items():
@@ -65,7 +73,7 @@ def _open_reader(
     return reader
 
 
-def _with_decoded(knowledge: Knowledge, text: Text, pairs: Pairs) -> Knowledge:
+def _with_decoded(knowledge: ModelCounts, text: Text, pairs: Pairs) -> ModelCounts:
     if not any(text):
         return knowledge
     kept = {word: n for word, n in latin_only(count_words(text)).items() if n >= _ENOUGH}

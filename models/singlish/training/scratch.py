@@ -8,8 +8,8 @@ from math import log10
 from pathlib import Path
 
 from nivaradi.models.ngram.backoff import mix
+from nivaradi.models.singlish.candidates import Slang, key_of
 from nivaradi.models.singlish.glossary import Glossary, read_glossary
-from nivaradi.models.singlish.reader import Slang, key_of
 from nivaradi.models.singlish.training.corpus import Text, tokens
 from nivaradi.models.singlish.training.counts import (
     blend,
@@ -19,8 +19,8 @@ from nivaradi.models.singlish.training.counts import (
     sinhala_only,
     word_pairs,
 )
-from nivaradi.models.singlish.training.knowledge import Knowledge
-from nivaradi.models.singlish.training.materials import Materials
+from nivaradi.models.singlish.training.knowledge import ModelCounts
+from nivaradi.models.singlish.training.materials import TrainingData
 from nivaradi.models.singlish.training.orthography import labels, respell, standard_spellings
 
 _HERE = Path(__file__).parent
@@ -50,7 +50,7 @@ _ENGLISH_WORDS = 3_000
 """So many have counts of their own in the language model. The rest share those of their class."""
 
 
-def learn(materials: Materials, slang: Slang, progress: Callable[[str], None]) -> Knowledge:
+def learn(materials: TrainingData, slang: Slang, progress: Callable[[str], None]) -> ModelCounts:
     progress("Reading the text")
     texts = {
         name: [*map(tokens, getattr(materials, name))]
@@ -96,7 +96,7 @@ def learn(materials: Materials, slang: Slang, progress: Callable[[str], None]) -
         for name, (size, weight) in _LANGUAGE_MODELS.items()
         if any(texts[name])
     ]
-    return Knowledge(
+    return ModelCounts(
         sinhala,
         formality,
         latin,

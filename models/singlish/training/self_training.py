@@ -1,33 +1,28 @@
-"""Learns from unlabelled comments: decodes them, and counts what the model was sure of."""
+"""Self-training: decodes unlabelled comments, to count their spellings and context."""
 
 from collections import Counter
 
-from nivaradi.models.singlish.lattice import Lattices, is_typed
-from nivaradi.models.singlish.reader import Reader, key_of
+from nivaradi.models.singlish.candidates import CandidateGenerator
+from nivaradi.models.singlish.lattice import FirstPass
 from nivaradi.models.singlish.training.corpus import Text
 from nivaradi.models.singlish.training.knowledge import Pairs
 
 _BATCH = 2000
-_MOST_UNKNOWN = 0.25
+_MAX_UNKNOWN = 0.25
 """With a greater share of unknown words, a comment is in another language or in none."""
 
 
-def decode(reader: Reader, comments: Text) -> tuple[list[list[str]], Pairs]:
+def decode(generator: CandidateGenerator, comments: Text) -> tuple[list[list[str]], Pairs]:
     """The comments as the model reads them, and what each typed word became."""
-    language, lattices = reader.model.language, Lattices(reader)
+    language, first_pass = generator.model.language, FirstPass(generator)
     decoded, pairs = [], Counter[tuple[str, str]]()
     for start in range(0, len(comments), _BATCH):
-        batch = comments[start : start + _BATCH]
-        for comment, laid in zip(batch, lattices.build(batch), strict=True):
-            path = lattices.best(laid)
-            words = [word for arc in path if arc.words for word in arc.text.split()]
-            if sum(word not in language for word in words) > _MOST_UNKNOWN * len(words) + 1:
-                continue
-            decoded.append(words)
-            position = 0
-            for arc in path:
-                typed = comment[position]
-                if arc.span == 1 and is_typed(typed):
-                    pairs[key_of(typed), arc.text] += 1
-                position += arc.span
+        for path in map(first_pass.decode, first_pass.lattices(comments[start : start + _BATCH])):
+            chosen = [(s, s.candidates[i]) for s, i in zip(path.slots, path.choices, strict=True)]
+            words = [word for _, c in chosen if c.words for word in c.text.split()]
+            if sum(word not in language for word in words) <= _MAX_UNKNOWN * len(words) + 1:
+                decoded.append(words)
+                pairs.update(
+                    (slot.key, c.text) for slot, c in chosen if slot.key and slot.span == 1
+                )
     return decoded, pairs

@@ -1,4 +1,4 @@
-"""Works out the readings of frequent words ahead of time, with all that the pairs say of them."""
+"""Precomputes the candidates of frequent words, with features from the counts of word pairs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,30 +9,38 @@ from pathlib import Path
 from marisa_trie import Trie
 
 from nivaradi.models.singlish import typos
-from nivaradi.models.singlish.model import NEIGHBOURS, READINGS, Model
-from nivaradi.models.singlish.reader import TABLE_SCALE, TABLE_ZERO, Reader, Reading, Slang
+from nivaradi.models.singlish.candidates import (
+    TABLE_SCALE,
+    TABLE_ZERO,
+    Candidate,
+    CandidateGenerator,
+    Slang,
+)
+from nivaradi.models.singlish.model import CANDIDATES, NEIGHBOURS, SinglishModel
 from nivaradi.models.singlish.script import is_sinhala
-from nivaradi.models.singlish.search import Beam, Candidate
-from nivaradi.models.singlish.training.knowledge import RULING, Knowledge, Pairs
+from nivaradi.models.singlish.search import BeamWidth, WordMatch
+from nivaradi.models.singlish.summary import summarize
+from nivaradi.models.singlish.training.knowledge import RULING, ModelCounts, Pairs
 
 _BATCH = 500
 _FREQUENT = 5
-"""A word typed this often is one that a typo may be a slip from."""
+"""A word typed this often is one that a typo may have been meant as."""
 _TAUGHT_WEIGHT = 5
-_DOUBT = 10
+_SMOOTHING = 10
 """A word's own spellings outweigh the channel once it has been typed this often."""
-_TRUST = 0.7
+_MAX_WEIGHT = 0.7
 """The most that they ever count for, since the next typist may be unlike any before."""
 _UNSPELLABLE = -8.0
+_NONE: Counter[str] = Counter()
 
 
-class _Memory:
+class _Spellings:
     """How often each word was typed in each way."""
 
-    def __init__(self, pairs: Pairs, guessed: Pairs | None = None) -> None:
+    def __init__(self, pairs: Pairs, decoded: Pairs | None = None) -> None:
         self.typed: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.written: Counter[str] = Counter()
-        for counted, discount in [(pairs, 0), (guessed or Counter(), 1)]:
+        for counted, discount in [(pairs, 0), (decoded or Counter(), 1)]:
             for (key, text), count in counted.items():
                 # One sighting is only the model's own guess, and must not become its evidence.
                 if count > discount:
@@ -40,26 +48,26 @@ class _Memory:
                 self.written[text] += count
 
     def gain(self, key: str, text: str, spelling: float) -> float:
-        """What remembering adds to the channel's log10 P(key | text)."""
-        count = self.typed[key][text] if key in self.typed else 0
-        total = self.written[text] + _DOUBT
-        return log10(1 + _TRUST * (count / 10**spelling - self.written[text]) / total)
+        """What interpolating these counts adds to the channel's log10 P(key | text)."""
+        count = self.typed.get(key, _NONE)[text]
+        total = self.written[text] + _SMOOTHING
+        return log10(1 + _MAX_WEIGHT * (count / 10**spelling - self.written[text]) / total)
 
 
-class TableReader(Reader):
-    """A reader whose table is in memory, and keeps each reading's features for the tuner."""
+class TableBuilder(CandidateGenerator):
+    """A generator whose table is in memory, where each candidate keeps its features."""
 
-    def __init__(self, model: Model, slang: Slang, knowledge: Knowledge) -> None:
-        self.table: dict[str, list[Reading]] = {}
+    def __init__(self, model: SinglishModel, slang: Slang, counts: ModelCounts) -> None:
+        self.table: dict[str, list[Candidate]] = {}
         super().__init__(model, slang)
         self.look_up = self._look_up  # type: ignore[assignment]
-        self._knowledge = knowledge
-        self._taught = _Memory(knowledge.taught).typed
-        self._decoded = _Memory(knowledge.decoded).typed
-        weighted = Counter({pair: _TAUGHT_WEIGHT * n for pair, n in knowledge.taught.items()})
-        self._chat, self._listed = _Memory(weighted, knowledge.decoded), _Memory(knowledge.listed)
+        self._counts = counts
+        self._taught = _Spellings(counts.taught).typed
+        self._decoded = _Spellings(counts.decoded).typed
+        weighted = Counter({pair: _TAUGHT_WEIGHT * n for pair, n in counts.taught.items()})
+        self._chat, self._listed = _Spellings(weighted, counts.decoded), _Spellings(counts.listed)
 
-    def _look_up(self, key: str) -> list[Reading]:
+    def _look_up(self, key: str) -> list[Candidate]:
         return self.table.get(key, [])
 
     def is_known(self, key: str) -> bool:
@@ -70,73 +78,75 @@ class TableReader(Reader):
         frequent = [key for key, count in typed.items() if count >= _FREQUENT and key.isalpha()]
         self.model.neighbours = typos.build_index(frequent)
         keys = sorted(typed, key=lambda key: (len(key), key))
-        usual, self.beam = self.beam, Beam(known=32, unknown=4, margin=4.5)
+        usual, self.beam = self.beam, BeamWidth(known=32, unknown=4, margin=4.5)
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
-            for key, whole in zip(batch, self.read_whole(batch), strict=True):
+            for key, whole in zip(batch, self.as_one_word(batch), strict=True):
                 self._enter(key, self._remembered(key, whole))
         self.beam = usual
         for key in keys:
-            self._enter(key, self.read_in_parts(key))
-        for key, readings in {key: [*self._typos(key, typed)] for key in keys}.items():
-            self._enter(key, readings)
+            self._enter(key, self.in_parts(key))
+        for key, candidates in {key: [*self._typos(key, typed)] for key in keys}.items():
+            self._enter(key, candidates)
 
-    def _enter(self, key: str, readings: Iterable[Reading]) -> None:
-        if judged := [self._judged(key, reading) for reading in readings]:
-            known, taught = [*self.look_up(key), *judged], self._taught.get(key, Counter())
-            self.table[key] = self.best([r for r in known if taught[r.text] >= RULING] or known)
+    def _enter(self, key: str, candidates: Iterable[Candidate]) -> None:
+        if new := [self._with_counts(key, candidate) for candidate in candidates]:
+            known, taught = [*self.look_up(key), *new], self._taught.get(key, _NONE)
+            self.table[key] = self.prune([c for c in known if taught[c.text] >= RULING] or known)
 
-    def _typos(self, key: str, typed: Counter[str]) -> Iterator[Reading]:
-        for meant, slip in typos.neighbours(key, self.model.neighbours):
+    def _typos(self, key: str, typed: Counter[str]) -> Iterator[Candidate]:
+        for meant, typo in typos.neighbours(key, self.model.neighbours):
             if typed[meant] > 3 * typed[key]:
-                yield from self.read_as(meant, slip)
+                yield from self.as_typo_of(meant, typo)
 
-    def _remembered(self, key: str, whole: Sequence[Reading]) -> Iterator[Reading]:
-        readings = {reading.text: reading for reading in whole}
+    def _remembered(self, key: str, whole: Sequence[Candidate]) -> Iterator[Candidate]:
+        candidates = {candidate.text: candidate for candidate in whole}
         for text in (*self._chat.typed.get(key, ()), *self._listed.typed.get(key, ())):
-            if (
-                text not in readings
-                and text not in self._loans
-                and all(w in self._knowledge.sinhala for w in text.split())
-            ):
-                parts = map(self._unspelt, text.split())
-                readings[text] = self.adjust(
-                    reduce(self.combine, parts), ("spelling", _UNSPELLABLE)
-                )
-        for text, reading in readings.items():
+            is_new = text not in candidates and text not in self._loans
+            if is_new and all(word in self._counts.sinhala for word in text.split()):
+                joined = reduce(self.combine, map(self._unspelt, text.split()))
+                candidates[text] = self.adjust(joined, ("spelling", _UNSPELLABLE))
+        for text, candidate in candidates.items():
             if is_sinhala(text):
-                spelling = sum(value for name, value in reading.features if name == "spelling")
+                spelling = sum(value for name, value in candidate.features if name == "spelling")
                 listed = self._listed.gain(key, text, spelling)
                 chat = self._chat.gain(key, text, spelling + listed)
-                reading = self.adjust(reading, ("listed", listed), ("remembered", chat))
-            yield reading
+                candidate = self.adjust(candidate, ("listed", listed), ("remembered", chat))
+            yield candidate
 
-    def _unspelt(self, word: str) -> Reading:
-        prior, formality = self._knowledge.sinhala[word], self._knowledge.formality.get(word, 0)
-        return self.as_sinhala(Candidate(word, 0, log10(prior), formality))
+    def _unspelt(self, word: str) -> Candidate:
+        prior, formality = self._counts.sinhala[word], self._counts.formality.get(word, 0)
+        return self.as_sinhala(WordMatch(word, 0, log10(prior), formality))
 
-    def _judged(self, key: str, reading: Reading) -> Reading:
-        """Mark a reading down by how seldom the references chose it."""
+    def _with_counts(self, key: str, candidate: Candidate) -> Candidate:
+        """Add how often the references chose this candidate for this key."""
         if not (taught := self._taught.get(key)):
-            return reading
-        count = taught[reading.text if is_sinhala(reading.text[-1]) else key]
+            return candidate
+        count = taught[_as_taught(key, candidate)]
         share = log10((count + 0.5) / (taught.total() + 0.5))
-        # Decoding favours the commoner reading even more than it should, and learns from that.
+        # Decoding favours the commoner candidate even more than it should, and learns from that.
         decoded = self._decoded.get(key, taught)
-        expected = taught.total() * decoded[reading.text] / decoded.total()
+        expected = taught.total() * decoded[candidate.text] / decoded.total()
         surplus = log10((count + 2) / (expected + 2)) if key in self._decoded else 0
         name = "seldom taught" if count else "never taught"
-        return self.adjust(reading, (name, share), ("taught more than decoded", surplus))
+        return self.adjust(candidate, (name, share), ("taught more than decoded", surplus))
 
     def write(self, folder: Path) -> None:
-        rows = [
-            f"{key}\t{''.join(map(_character, reading.ranks))}\t{reading.text}"
-            for key, readings in self.table.items()
-            for reading in readings
-        ]
-        Trie([*rows, *self.table]).save(str(folder / READINGS))
+        rows = [self._row(key, c) for key, candidates in self.table.items() for c in candidates]
+        Trie([*rows, *self.table]).save(str(folder / CANDIDATES))
         self.model.neighbours.save(str(folder / NEIGHBOURS))
 
+    def _row(self, key: str, candidate: Candidate) -> str:
+        taught, decoded = self._taught.get(key, _NONE), self._decoded.get(key, _NONE)
+        counts = [taught[_as_taught(key, candidate)], taught.total()]
+        summary = summarize(candidate.features, [*counts, decoded[candidate.text], decoded.total()])
+        return f"{key}\t{''.join(map(_character, candidate.scores))}{summary}\t{candidate.text}"
 
-def _character(rank: float) -> str:
-    return chr(max(TABLE_ZERO + round(TABLE_SCALE * rank), ord(" ")))
+
+def _as_taught(key: str, candidate: Candidate) -> str:
+    """References keep English as typed, however the candidate spells it."""
+    return candidate.text if is_sinhala(candidate.text[-1]) else key
+
+
+def _character(score: float) -> str:
+    return chr(max(TABLE_ZERO + round(TABLE_SCALE * score), ord(" ")))
