@@ -1,11 +1,11 @@
-"""Who may have text processed: holders of the token or, with none set, this machine's programs."""
+"""Authentication and CORS. Without a token, the API serves this machine's programs alone."""
 
 import hmac
 from ipaddress import ip_address
 
 from aiohttp import hdrs, web
 
-from nivaradi.plugins.web.errors import Fault, RequestError
+from nivaradi.plugins.web.errors import ErrorKind, RequestError
 from nivaradi.plugins.web.settings import WebSettings
 
 # Add-ons that the user has installed. No site's page can have such an origin.
@@ -21,7 +21,7 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-class Access:
+class AccessControl:
     def __init__(self, settings: WebSettings) -> None:
         self._token = settings.token.get_secret_value() if settings.token else None
         self._origins = settings.origins
@@ -31,15 +31,15 @@ class Access:
     def check_caller(self, request: web.Request) -> None:
         if self._is_from_another_site(request):
             reason = "Another site's page may use the API only if web.origins names that site."
-            raise RequestError(Fault.FORBIDDEN, reason)
+            raise RequestError(ErrorKind.FORBIDDEN, reason)
         if self.is_closed or not (self._token or _is_addressed_locally(request)):
-            raise RequestError(Fault.FORBIDDEN, NEEDS_TOKEN)
+            raise RequestError(ErrorKind.FORBIDDEN, NEEDS_TOKEN)
 
     def check_token(self, request: web.Request, api_key: str = "") -> None:
         scheme, _, bearer = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
         given = bearer.strip() if scheme.lower() == "bearer" else api_key
         if self._token and not (given.isascii() and hmac.compare_digest(given, self._token)):
-            raise RequestError(Fault.BAD_TOKEN)
+            raise RequestError(ErrorKind.BAD_TOKEN)
 
     async def preflight(self, request: web.Request) -> web.Response:
         self.check_caller(request)
@@ -47,7 +47,7 @@ class Access:
         headers = {hdrs.ACCESS_CONTROL_ALLOW_HEADERS: asked, hdrs.ACCESS_CONTROL_MAX_AGE: "600"}
         return web.Response(status=204, headers=headers)
 
-    async def let_trusted_read(self, request: web.Request, response: web.StreamResponse) -> None:
+    async def add_cors_headers(self, request: web.Request, response: web.StreamResponse) -> None:
         """A browser hides a response from other origins unless the response names them."""
         response.headers[hdrs.VARY] = hdrs.ORIGIN
         if self._trusts(origin := request.headers.get(hdrs.ORIGIN, "")):
@@ -67,7 +67,7 @@ class Access:
 
 
 def _is_addressed_locally(request: web.Request) -> bool:
-    """A site that points its own name at 127.0.0.1 is its own origin, but Host gives it away."""
+    """Stops DNS rebinding: a site whose name points at 127.0.0.1 still sends that name as Host."""
     host = request.host
     name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
     return is_loopback(name) and not any(header in request.headers for header in _PROXY_HEADERS)

@@ -1,4 +1,4 @@
-"""`POST /v1/process`."""
+"""`POST /v1/process`: the JSON API for one text or a batch."""
 
 from typing import Annotated
 
@@ -7,9 +7,10 @@ from msgspec import Meta, Struct
 
 from nivaradi.bot.host import Host
 from nivaradi.bot.settings import Command, Settings
-from nivaradi.plugins.web.access import Access
+from nivaradi.plugins.web.access import AccessControl
 from nivaradi.plugins.web.body import JSON, parse_json, read_body
-from nivaradi.plugins.web.errors import Fault, RequestError
+from nivaradi.plugins.web.errors import ErrorKind, RequestError
+from nivaradi.plugins.web.settings import WebSettings
 from nivaradi.plugins.web.submit import process_batch, process_one
 from nivaradi.processors import Message, Options
 from nivaradi.processors.correct.kinds import check_kind
@@ -55,14 +56,16 @@ class ProcessRequest(Struct, forbid_unknown_fields=True):
         )
 
 
-def routes(host: Host, access: Access) -> list[web.RouteDef]:
+def routes(host: Host, access: AccessControl) -> list[web.RouteDef]:
+    timeout = host.settings.section(WebSettings).timeout
+
     async def process(request: web.Request) -> web.Response:
         access.check_caller(request)
         access.check_token(request)
         # No page can send this type to another site without the browser asking that site first.
         if request.content_type != JSON:
-            raise RequestError(Fault.WRONG_TYPE, f"Send the header Content-Type: {JSON}.")
-        asked = parse_json(await read_body(request), ProcessRequest)
+            raise RequestError(ErrorKind.WRONG_TYPE, f"Send the header Content-Type: {JSON}.")
+        asked = parse_json(await read_body(request, timeout), ProcessRequest)
         return web.Response(body=await _answer(host, asked), content_type=JSON)
 
     return [web.post("/v1/process", process), web.options("/v1/process", access.preflight)]
@@ -74,9 +77,11 @@ async def _answer(host: Host, asked: ProcessRequest) -> bytes:
         message = Message(asked.text, None if asked.id is None else str(asked.id), options)
         return (await process_one(host, message)).to_json()
     if asked.texts is None or asked.text is not None or asked.id is not None:
-        raise RequestError(Fault.BAD_REQUEST, "Give `text`, with an `id` if you like, or `texts`.")
+        raise RequestError(
+            ErrorKind.BAD_REQUEST, "Give `text`, with an `id` if you like, or `texts`."
+        )
     if len(asked.texts) > MAX_TEXTS:
-        raise RequestError(Fault.TOO_LONG, f"A batch holds at most {MAX_TEXTS:,} texts.")
+        raise RequestError(ErrorKind.TOO_LONG, f"A batch holds at most {MAX_TEXTS:,} texts.")
     messages = [Message(text, str(number), options) for number, text in enumerate(asked.texts, 1)]
     results = await process_batch(host, messages)
     return b'{"results":[%b]}' % b",".join(result.to_json() for result in results)

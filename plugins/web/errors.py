@@ -1,4 +1,4 @@
-"""Every way in which a request can fail, and how the client is told."""
+"""The API's errors, and the middleware that turns them into responses."""
 
 import logging
 from enum import Enum
@@ -11,7 +11,7 @@ from nivaradi.bot.errors import NivaradiError
 log = logging.getLogger(__name__)
 
 
-class Fault(Enum):
+class ErrorKind(Enum):
     """The name, in lower case, is the error's `kind`."""
 
     BAD_REQUEST = 400, "The body cannot be read, is nested too deeply, or has a wrong field."
@@ -23,7 +23,7 @@ class Fault(Enum):
     TOO_LONG = 413, "The body, the batch or the text is over its limit."
     WRONG_TYPE = 415, "The body is not JSON, or is compressed with something other than gzip."
     NOT_UNICODE = 422, "The text has a lone surrogate."
-    OVERLOADED = 429, "The queue is full. Nothing was processed: try again after Retry-After."
+    OVERLOADED = 429, "The server is full. Nothing was processed: try again after Retry-After."
     INTERNAL = 500, "The server failed, or the text killed its worker."
     STOPPING = 503, "The server is shutting down."
     DEADLINE = 504, "The text took longer than the engine's deadline."
@@ -34,40 +34,40 @@ class Fault(Enum):
 
 
 class RequestError(Exception):
-    def __init__(self, fault: Fault, reason: str | None = None) -> None:
-        super().__init__(reason or fault.meaning)
-        self.fault = fault
+    def __init__(self, kind: ErrorKind, reason: str | None = None) -> None:
+        super().__init__(reason or kind.meaning)
+        self.kind = kind
 
 
-_HEADERS: dict[Fault, dict[str, str]] = {
-    Fault.BAD_TOKEN: {hdrs.WWW_AUTHENTICATE: "Bearer"},
-    Fault.OVERLOADED: {hdrs.RETRY_AFTER: "1"},
-    Fault.STOPPING: {hdrs.RETRY_AFTER: "1"},
+_HEADERS: dict[ErrorKind, dict[str, str]] = {
+    ErrorKind.BAD_TOKEN: {hdrs.WWW_AUTHENTICATE: "Bearer"},
+    ErrorKind.OVERLOADED: {hdrs.RETRY_AFTER: "1"},
+    ErrorKind.STOPPING: {hdrs.RETRY_AFTER: "1"},
 }
 
 
 @web.middleware
-async def explain_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def error_responses(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except RequestError as error:
-        return _response(request, error.fault, str(error))
+        return _response(request, error.kind, str(error))
     except web.HTTPNotFound:
-        return _response(request, Fault.NOT_FOUND)
+        return _response(request, ErrorKind.NOT_FOUND)
     except web.HTTPMethodNotAllowed as error:
-        response = _response(request, Fault.WRONG_METHOD)
+        response = _response(request, ErrorKind.WRONG_METHOD)
         response.headers[hdrs.ALLOW] = error.headers[hdrs.ALLOW]
         return response
     except Exception as error:
         log.exception("A request failed")
         reason = str(error) if isinstance(error, NivaradiError) else "The server's log says why."
-        return _response(request, Fault.INTERNAL, reason)
+        return _response(request, ErrorKind.INTERNAL, reason)
 
 
-def _response(request: web.Request, fault: Fault, reason: str | None = None) -> web.Response:
-    reason, headers = reason or fault.meaning, _HEADERS.get(fault)
-    if request.path.startswith("/v2/"):
+def _response(request: web.Request, kind: ErrorKind, reason: str | None = None) -> web.Response:
+    reason, headers = reason or kind.meaning, _HEADERS.get(kind)
+    if "/v2/" in request.path:
         # LanguageTool's clients show plain text to the user, and take any JSON for a success.
-        return web.Response(text=f"Error: {reason}", status=fault.status, headers=headers)
-    error = {"kind": fault.name.lower(), "reason": reason}
-    return web.json_response({"error": error}, status=fault.status, headers=headers)
+        return web.Response(text=f"Error: {reason}", status=kind.status, headers=headers)
+    error = {"kind": kind.name.lower(), "reason": reason}
+    return web.json_response({"error": error}, status=kind.status, headers=headers)

@@ -1,4 +1,4 @@
-"""What probes and Prometheus ask for. None of it needs the token."""
+"""Liveness and readiness probes, and Prometheus metrics. None needs the token."""
 
 from time import perf_counter
 
@@ -8,6 +8,8 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 
 from nivaradi.bot.host import Host
 from nivaradi.bot.metrics import Metrics
+
+PROBES = ("/healthz", "/readyz", "/metrics")
 
 
 def routes(host: Host) -> list[web.RouteDef]:

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from nivaradi.plugins.web.api import MAX_TEXTS, ProcessRequest
 from nivaradi.plugins.web.body import JSON, MAX_BODY_BYTES
-from nivaradi.plugins.web.errors import Fault
+from nivaradi.plugins.web.errors import ErrorKind
 from nivaradi.processors import MAX_MESSAGE_LENGTH, Result
 
 _Schema = dict[str, Any]
@@ -26,7 +26,7 @@ def _document() -> _Schema:
     (request, result), schemas = msgspec.json.schema_components(
         [ProcessRequest, Result], ref_template="#/components/schemas/{name}"
     )
-    kinds = {"enum": [fault.name.lower() for fault in Fault]}
+    kinds = {"enum": [kind.name.lower() for kind in ErrorKind]}
     schemas["Error"] = _object(error=_object(kind=kinds, reason=_STRING))
     readiness = _object(
         ready={"type": "boolean"}, problems={"type": "object", "additionalProperties": _STRING}
@@ -79,7 +79,7 @@ def _process(request: _Schema, result: _Schema) -> _Schema:
         "responses": {
             "200": _reply("A result for `text`, or a list for `texts`.", {"oneOf": [result, batch]})
         }
-        | {str(fault.status): _reply(fault.meaning, error) for fault in Fault},
+        | {str(kind.status): _reply(kind.meaning, error) for kind in ErrorKind},
     }
 
 

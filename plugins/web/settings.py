@@ -1,9 +1,9 @@
-"""The `web` section."""
+"""The `web` section of the settings."""
 
 import re
 from typing import Annotated
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
 
 from nivaradi.bot.settings import Section, Strings
 
@@ -13,17 +13,19 @@ class WebSettings(Section):
     port: Annotated[int, Field(ge=0, le=65_535)] = 8000
     token: SecretStr | None = None
     origins: Strings = ()
+    timeout: PositiveFloat = 25
+    max_connections: PositiveInt = 1_000
 
     @field_validator("token")
     @classmethod
-    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+    def _check_token(cls, token: SecretStr | None) -> SecretStr | None:
         if token is not None and not re.fullmatch(r"[!-~]+", token.get_secret_value()):
             raise ValueError("a token is printable ASCII, with no space or line break")
         return token
 
     @field_validator("origins")
     @classmethod
-    def _as_browsers_send_them(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+    def _normalize_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
         tidied = tuple(origin.lower().removesuffix("/") for origin in origins)
         if not all(re.fullmatch(r"[a-z][a-z+.-]*://[^/*\s]+", origin) for origin in tidied):
             raise ValueError("an origin is a scheme and a host, such as https://example.com")

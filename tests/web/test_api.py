@@ -9,7 +9,7 @@ from openapi_spec_validator import validate as validate_openapi
 
 from nivaradi.plugins.web.api import MAX_TEXTS
 from nivaradi.plugins.web.body import MAX_BODY_BYTES
-from nivaradi.plugins.web.errors import Fault
+from nivaradi.plugins.web.errors import ErrorKind
 from nivaradi.processors import MAX_MESSAGE_LENGTH
 from tests.support import ROOT
 
@@ -163,4 +163,4 @@ def test_every_answer_is_one_that_the_openapi_document_describes(server, openapi
 
 def test_the_manual_lists_every_error():
     manual = (ROOT / "docs/http.md").read_text(encoding="utf-8")
-    assert not [f for f in Fault if f"| {f.status} | `{f.name.lower()}` |" not in manual]
+    assert not [f for f in ErrorKind if f"| {f.status} | `{f.name.lower()}` |" not in manual]

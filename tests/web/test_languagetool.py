@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from language_tool_python import LanguageTool
 from language_tool_python.exceptions import LanguageToolError
 
-from nivaradi.plugins.web.languagetool.document import Document, Part
+from nivaradi.plugins.web.languagetool.document import AnnotationPart, Document
 from nivaradi.plugins.web.languagetool.matches import find_matches
 from nivaradi.processors import MAX_MESSAGE_LENGTH, Edit
 from nivaradi.processors.edits import apply_edits, settle
@@ -156,7 +156,7 @@ def test_the_answer_grows_no_faster_than_a_text_without_stops(server):
     ],
 )
 def test_an_insertion_underlines_a_neighbour(text, edits, shown):
-    matches = find_matches(Document([Part(text)]), edits)
+    matches = find_matches(Document([AnnotationPart(text)]), edits)
     assert [(underlined(text, m), m["replacements"][0]["value"]) for m in matches] == shown
 
 
@@ -170,4 +170,6 @@ def test_accepting_every_match_gives_the_results_text(data):
         for start, length, replacement in data.draw(st.lists(places, max_size=5))
     ]
     edits = settle(text, proposed, [])
-    assert accept_all(text, find_matches(Document([Part(text)]), edits)) == apply_edits(text, edits)
+    assert accept_all(text, find_matches(Document([AnnotationPart(text)]), edits)) == apply_edits(
+        text, edits
+    )

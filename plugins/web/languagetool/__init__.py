@@ -10,12 +10,13 @@ from aiohttp import web
 
 from nivaradi.bot.host import Host
 from nivaradi.bot.settings import Command, Settings
-from nivaradi.plugins.web.access import Access
+from nivaradi.plugins.web.access import AccessControl
 from nivaradi.plugins.web.body import JSON, read_body
-from nivaradi.plugins.web.errors import Fault, RequestError
+from nivaradi.plugins.web.errors import ErrorKind, RequestError
 from nivaradi.plugins.web.languagetool.document import Document
 from nivaradi.plugins.web.languagetool.matches import find_matches
 from nivaradi.plugins.web.languagetool.rules import rule_filter
+from nivaradi.plugins.web.settings import WebSettings
 from nivaradi.plugins.web.submit import process_one
 from nivaradi.processors import Language, Message, Options, Result
 
@@ -37,10 +38,12 @@ _CODES = {code.lower(): code for code in ("auto", *_NAMES)}
 _MAX_FIELDS = 100
 
 
-def routes(host: Host, access: Access) -> list[web.RouteDef]:
+def routes(host: Host, access: AccessControl) -> list[web.RouteDef]:
+    timeout = host.settings.section(WebSettings).timeout
+
     async def check(request: web.Request) -> web.Response:
         access.check_caller(request)
-        form = await _read_form(request)
+        form = await _read_form(request, timeout)
         access.check_token(request, form.get("apiKey") or form.get("password", ""))
         code, document = _language(form), Document.from_form(form)
         # The browser add-on asks twice, once for rules about the whole text, and shows both lists.
@@ -48,7 +51,7 @@ def routes(host: Host, access: Access) -> list[web.RouteDef]:
         result = await process_one(host, Message(text, options=_options(host.settings, code)))
         is_wanted = rule_filter(form)
         edits = [edit for edit in result.edits if is_wanted(edit.kind)]
-        report = _heading(code, result) | {"matches": find_matches(document, edits)}
+        report = _metadata(code, result) | {"matches": find_matches(document, edits)}
         return web.Response(body=msgspec.json.encode(report), content_type=JSON)
 
     async def languages(_: web.Request) -> web.Response:
@@ -66,8 +69,8 @@ def routes(host: Host, access: Access) -> list[web.RouteDef]:
     ]
 
 
-async def _read_form(request: web.Request) -> dict[str, str]:
-    body = await read_body(request)
+async def _read_form(request: web.Request, seconds: float) -> dict[str, str]:
+    body = await read_body(request, seconds)
     try:
         encoded = f"{request.rel_url.raw_query_string}&{body.decode()}"
         fields = parse_qsl(
@@ -75,14 +78,14 @@ async def _read_form(request: web.Request) -> dict[str, str]:
         )
     except ValueError:
         reason = f"Send a URL-encoded form in UTF-8, of fewer than {_MAX_FIELDS} fields."
-        raise RequestError(Fault.BAD_REQUEST, reason) from None
+        raise RequestError(ErrorKind.BAD_REQUEST, reason) from None
     return dict(fields)
 
 
 def _language(form: Mapping[str, str]) -> str:
     if code := _CODES.get(form.get("language", "").lower()):
         return code
-    raise RequestError(Fault.BAD_REQUEST, f"Give a language: {', '.join(_CODES.values())}.")
+    raise RequestError(ErrorKind.BAD_REQUEST, f"Give a language: {', '.join(_CODES.values())}.")
 
 
 def _options(settings: Settings, code: str) -> Options:
@@ -92,7 +95,7 @@ def _options(settings: Settings, code: str) -> Options:
     return settings.options(stages=tuple(s for s in settings.pipeline.stages if s != "moderate"))
 
 
-def _heading(code: str, result: Result) -> dict[str, Any]:
+def _metadata(code: str, result: Result) -> dict[str, Any]:
     detected = "si-LK" if result.language in (Language.SINGLISH, Language.SINHALA) else "en-US"
     used = detected if code == "auto" else code
     return {

@@ -1,4 +1,4 @@
-"""A client's text with its markup taken out, and the way back to the client's own offsets."""
+"""LanguageTool's annotated text: strips the markup, and maps offsets back to the client's."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -10,13 +10,13 @@ from typing import NamedTuple, Self
 from msgspec import Struct
 
 from nivaradi.plugins.web.body import parse_json
-from nivaradi.plugins.web.errors import Fault, RequestError
+from nivaradi.plugins.web.errors import ErrorKind, RequestError
 from nivaradi.processors.edits import utf16_length
 
-_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
-class Part(Struct, rename="camel", gc=False):
+class AnnotationPart(Struct, rename="camel", gc=False):
     text: str = ""
     markup: str = ""
     interpret_as: str = ""
@@ -25,10 +25,10 @@ class Part(Struct, rename="camel", gc=False):
 
 class _Data(Struct):
     text: str | None = None
-    annotation: list[Part] | None = None
+    annotation: list[AnnotationPart] | None = None
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """A stretch of `Document.text` that no markup interrupts."""
 
     start: int
@@ -37,20 +37,20 @@ class Run(NamedTuple):
 
 
 class Document:
-    def __init__(self, parts: Iterable[Part]) -> None:
-        self._runs: list[Run] = []
+    def __init__(self, parts: Iterable[AnnotationPart]) -> None:
+        self._runs: list[TextRun] = []
         pieces = []
         cursor = client_cursor = 0
         for is_markup, group in groupby(parts, key=lambda part: bool(part.markup)):
             alike = list(group)
             piece = "".join(part.interpret_as if is_markup else part.text for part in alike)
             if not is_markup:
-                self._runs.append(Run(cursor, cursor + len(piece), client_cursor))
+                self._runs.append(TextRun(cursor, cursor + len(piece), client_cursor))
             pieces.append(piece)
             cursor += len(piece)
             client_cursor += utf16_length("".join(part.markup or part.text for part in alike))
         self.text = "".join(pieces)
-        self._two_units = [match.start() for match in _TWO_UNITS.finditer(self.text)]
+        self._astral = [match.start() for match in _ASTRAL.finditer(self.text)]
 
     @classmethod
     def from_form(cls, form: Mapping[str, str]) -> Self:
@@ -58,15 +58,17 @@ class Document:
         if data.annotation is not None:
             return cls(data.annotation)
         if data.text is not None:
-            return cls([Part(data.text)])
-        raise RequestError(Fault.BAD_REQUEST, "Give `text`, or `data` with text or an annotation.")
+            return cls([AnnotationPart(data.text)])
+        raise RequestError(
+            ErrorKind.BAD_REQUEST, "Give `text`, or `data` with text or an annotation."
+        )
 
-    def run_holding(self, start: int, end: int) -> Run | None:
+    def run_holding(self, start: int, end: int) -> TextRun | None:
         """None if replacing this stretch would destroy markup."""
         index = bisect_right(self._runs, start, key=attrgetter("start")) - 1
         return self._runs[index] if index >= 0 and end <= self._runs[index].end else None
 
-    def client_offset(self, run: Run, position: int) -> int:
+    def client_offset(self, run: TextRun, position: int) -> int:
         """In UTF-16 units, markup included."""
-        wide = bisect_left(self._two_units, position) - bisect_left(self._two_units, run.start)
+        wide = bisect_left(self._astral, position) - bisect_left(self._astral, run.start)
         return run.client_start + position - run.start + wide

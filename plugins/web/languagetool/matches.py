@@ -36,14 +36,14 @@ def find_matches(document: Document, edits: Sequence[Edit]) -> list[dict[str, An
         if not (run := document.run_holding(edit.start, edit.end)):
             continue
         if edit.start == edit.end:
-            edit = _with_a_neighbour(edit, text, max(taken, run.start), min(next_start, run.end))
+            edit = _widen_insertion(edit, text, max(taken, run.start), min(next_start, run.end))
         taken = edit.end
         offset = document.client_offset(run, edit.start)
         matches.append(_describe(edit, offset, text) | {"sentence": _sentence(edit, text, bounds)})
     return matches
 
 
-def _with_a_neighbour(insertion: Edit, text: str, floor: int, ceiling: int) -> Edit:
+def _widen_insertion(insertion: Edit, text: str, floor: int, ceiling: int) -> Edit:
     """An editor cannot underline nothing, so an insertion takes in a word that is free."""
     at = insertion.start
     word = (

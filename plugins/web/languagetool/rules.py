@@ -1,4 +1,4 @@
-"""Each kind of edit is one rule to a LanguageTool client, in a category that the client knows."""
+"""Maps each kind of edit to a LanguageTool rule, in a category that clients know."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
