@@ -5,6 +5,7 @@
 
 import argparse
 import hashlib
+import os
 import shutil
 import signal
 import socket
@@ -72,7 +73,7 @@ class Broker:
     def format(self, properties: Mapping[str, object] = {}, arguments: Sequence[str] = ()) -> None:
         """Write its configuration and make its storage, before the first start."""
         config = _ONE_NODE | {
-            "log.dirs": self._config.with_name("data"),
+            "log.dirs": self._config.with_name("data").as_posix(),
             "listeners": ",".join(f"{name}://{at}" for name, at in self.addresses.items()),
             "listener.security.protocol.map": ",".join(map(":".join, self._protocols.items())),
             "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
@@ -131,8 +132,11 @@ def _classpath() -> str:
     if missing := [tool for tool in ("java", "mvn") if not shutil.which(tool)]:
         raise BrokerError(f"A broker needs Java 17 and Maven. Not found: {', '.join(missing)}.")
     listing = _CACHE / f"classpath-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:12]}.txt"
-    if not listing.exists() or not all(map(Path.exists, map(Path, listing.read_text().split(":")))):
-        _run(["mvn", "-B", "-q", "-f", str(_POM), _RESOLVE, f"-Dmdep.outputFile={listing}"])
+    jars = listing.read_text().split(os.pathsep) if listing.exists() else []
+    if not jars or not all(Path(jar).exists() for jar in jars):
+        # On Windows it is mvn.cmd, which only its full name finds.
+        maven = str(shutil.which("mvn"))
+        _run([maven, "-B", "-q", "-f", str(_POM), _RESOLVE, f"-Dmdep.outputFile={listing}"])
     return listing.read_text()
 
 

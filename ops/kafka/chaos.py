@@ -1,4 +1,4 @@
-"""Numbered messages flow through workers that are killed, stopped, added and frozen.
+"""A chaos test: numbered messages pass through workers that are killed, added and frozen.
 
     python -m ops.kafka.chaos --messages 100000
 
@@ -8,12 +8,13 @@ Both guarantees are tried at once, each with its own group and topics, on one br
 import argparse
 import asyncio
 import json
-import signal
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from itertools import pairwise
+
+import psutil
 
 from ops.kafka.broker import Broker, running_broker
 from ops.kafka.rig import Rig, comment, eventually
@@ -24,14 +25,14 @@ _FEEDING_SECONDS, _TICK_SECONDS = 30, 0.02
 
 
 @dataclass
-class Verdict:
+class DeliveryReport:
     sent: int
     lost: int
     repeated: int
     out_of_order: int
 
 
-class Trial:
+class WorkerGroup:
     """One group of workers under a steady flow."""
 
     def __init__(self, rig: Rig, exactly_once: bool, settings: dict[str, object]) -> None:
@@ -42,38 +43,38 @@ class Trial:
 
     async def start(self) -> None:
         await self.rig.create(self.rig.input)
-        self.worker = await self._hire()
+        self.worker = await self._start_worker()
 
     async def flow(self) -> None:
-        await self._see_progress(self.worker)
+        await self._wait_for_progress(self.worker)
 
     async def sigkill(self) -> None:
         await self._freeze_in_mid_batch(self.worker)
         self.worker.kill()
-        self.worker = await self._hire()
+        self.worker = await self._start_worker()
 
     async def sigterm(self) -> None:
         await self.flow()
         assert await self.worker.terminate() == 0, self.worker.log
-        self.worker = await self._hire()
+        self.worker = await self._start_worker()
 
     async def join_and_leave(self) -> None:
-        newcomer = await self._hire()
-        await self._see_members(2)
-        await self._see_progress(newcomer)
+        newcomer = await self._start_worker()
+        await self._wait_for_members(2)
+        await self._wait_for_progress(newcomer)
         assert await newcomer.terminate() == 0, newcomer.log
-        await self._see_members(1)
+        await self._wait_for_members(1)
 
     async def freeze(self) -> None:
         """The frozen worker wakes with output in hand for partitions that have moved on."""
-        heir = await self._hire()
-        await self._see_members(2)
-        await self._freeze_in_mid_batch(heir)
-        await self._see_members(1)
+        newcomer = await self._start_worker()
+        await self._wait_for_members(2)
+        await self._freeze_in_mid_batch(newcomer)
+        await self._wait_for_members(1)
         await self.flow()
-        heir.child.send_signal(signal.SIGCONT)
-        await self._see_members(2)
-        assert await heir.terminate() == 0, heir.log
+        psutil.Process(newcomer.child.pid).resume()
+        await self._wait_for_members(2)
+        assert await newcomer.terminate() == 0, newcomer.log
 
     async def feed(self, name: str, numbers: range, done: asyncio.Event) -> None:
         self._shares[name] = numbers
@@ -89,17 +90,17 @@ class Trial:
         await done.wait()
         await self.rig.drained()
 
-    async def judge(self) -> dict[str, Verdict]:
+    async def count_deliveries(self) -> dict[str, DeliveryReport]:
         seen: Counter[int] = Counter()
-        first_sights = defaultdict(list)
+        first_seen = defaultdict(list)
         for record in await self.rig.read(self.rig.output):
             number = int(json.loads(record.value)["id"])
             if number not in seen:
-                first_sights[record.partition].append(number)
+                first_seen[record.partition].append(number)
             seen[number] += 1
-        early = {a for numbers in first_sights.values() for a, b in pairwise(numbers) if a > b}
+        early = {a for numbers in first_seen.values() for a, b in pairwise(numbers) if a > b}
         return {
-            name: Verdict(
+            name: DeliveryReport(
                 sent=len(numbers),
                 lost=sum(number not in seen for number in numbers),
                 repeated=sum(max(seen[number] - 1, 0) for number in numbers),
@@ -108,16 +109,16 @@ class Trial:
             for name, numbers in self._shares.items()
         }
 
-    async def _hire(self) -> Server:
+    async def _start_worker(self) -> Server:
         return await self.rig.serve(**self._settings).ready()
 
-    async def _see_members(self, count: int) -> None:
+    async def _wait_for_members(self, count: int) -> None:
         async def check() -> bool:
             return len(await self.rig.member_ids()) == count
 
         await eventually(check)
 
-    async def _see_progress(self, worker: Server) -> None:
+    async def _wait_for_progress(self, worker: Server) -> None:
         """Wait until the worker finishes a message, or until none is left for it to finish."""
         before = worker.metric("kafka_records_total")
 
@@ -133,13 +134,13 @@ class Trial:
     async def _freeze_in_mid_batch(self, worker: Server) -> None:
         """Stop it at a moment when it has written output whose offsets are not committed."""
         while True:
-            await self._see_progress(worker)
-            worker.child.send_signal(signal.SIGSTOP)
-            if await self._has_loose_output() or await self._all_done():
+            await self._wait_for_progress(worker)
+            psutil.Process(worker.child.pid).suspend()
+            if await self._has_uncommitted_output() or await self._all_done():
                 return
-            worker.child.send_signal(signal.SIGCONT)
+            psutil.Process(worker.child.pid).resume()
 
-    async def _has_loose_output(self) -> bool:
+    async def _has_uncommitted_output(self) -> bool:
         if not self.exactly_once:
             distinct = {record.key for record in await self.rig.read(self.rig.output)}
             return len(distinct) > await self.rig.committed()
@@ -152,40 +153,42 @@ class Trial:
 
 async def run_chaos(
     broker: Broker, messages: int, **settings: object
-) -> dict[tuple[str, bool], Verdict]:
-    """The verdict on each disruption, without exactly-once and with it."""
+) -> dict[tuple[str, bool], DeliveryReport]:
+    """The report on each disruption, without exactly-once and with it."""
     async with Rig(broker.address) as plain, Rig(broker.address) as transactional:
-        trials = [Trial(plain, False, settings), Trial(transactional, True, settings)]
+        groups = [WorkerGroup(plain, False, settings), WorkerGroup(transactional, True, settings)]
 
-        def in_each(step: Callable[[Trial], Awaitable[None]]) -> Callable[[], Awaitable[object]]:
-            return lambda: asyncio.gather(*map(step, trials))
+        def in_each(
+            step: Callable[[WorkerGroup], Awaitable[None]],
+        ) -> Callable[[], Awaitable[object]]:
+            return lambda: asyncio.gather(*map(step, groups))
 
         async def restart_broker() -> None:
-            await in_each(Trial.flow)()
+            await in_each(WorkerGroup.flow)()
             broker.kill()
             await asyncio.to_thread(broker.start)
 
         disruptions = {
-            "SIGKILL in mid-batch": in_each(Trial.sigkill),
-            "SIGTERM": in_each(Trial.sigterm),
-            "A worker joins and leaves": in_each(Trial.join_and_leave),
-            "A worker is frozen, dropped and resumed": in_each(Trial.freeze),
+            "SIGKILL in mid-batch": in_each(WorkerGroup.sigkill),
+            "SIGTERM": in_each(WorkerGroup.sigterm),
+            "A worker joins and leaves": in_each(WorkerGroup.join_and_leave),
+            "A worker is frozen, dropped and resumed": in_each(WorkerGroup.freeze),
             "The broker is killed and restarted": restart_broker,
         }
-        await in_each(Trial.start)()
+        await in_each(WorkerGroup.start)()
         share = messages // len(disruptions)
         for index, (name, disrupt) in enumerate(disruptions.items()):
             numbers, done = range(index * share, (index + 1) * share), asyncio.Event()
             async with asyncio.TaskGroup() as tasks:
-                for trial in trials:
-                    tasks.create_task(trial.feed(name, numbers, done))
+                for group in groups:
+                    tasks.create_task(group.feed(name, numbers, done))
                 await asyncio.sleep(0)
                 await disrupt()
                 done.set()
         return {
-            (name, trial.exactly_once): verdict
-            for trial in trials
-            for name, verdict in (await trial.judge()).items()
+            (name, group.exactly_once): report
+            for group in groups
+            for name, report in (await group.count_deliveries()).items()
         }
 
 
@@ -195,14 +198,14 @@ def main() -> None:
     messages = parser.parse_args().messages
     with running_broker() as broker:
         # What is tried is the delivery, so one quick stage will do.
-        verdicts = asyncio.run(run_chaos(broker, messages, pipeline__stages="route"))
+        reports = asyncio.run(run_chaos(broker, messages, pipeline__stages="route"))
     print("| Disruption | Exactly once | Sent | Lost | Repeated | Out of order |")
     print("|---|---|---|---|---|---|")
-    for (name, exactly_once), verdict in verdicts.items():
-        counts = " | ".join(f"{count:,}" for count in vars(verdict).values())
+    for (name, exactly_once), report in reports.items():
+        counts = " | ".join(f"{count:,}" for count in vars(report).values())
         print(f"| {name} | {'on' if exactly_once else 'off'} | {counts} |")
     sys.exit(
-        any(v.lost or v.out_of_order or (once and v.repeated) for (_, once), v in verdicts.items())
+        any(v.lost or v.out_of_order or (once and v.repeated) for (_, once), v in reports.items())
     )
 
 

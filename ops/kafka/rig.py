@@ -66,8 +66,11 @@ class Rig:
         self.servers.append(Server(**self.settings | settings))
         return self.servers[-1]
 
-    async def create(self, topic: str, partitions: int = 4, limit: int | None = None) -> None:
+    async def create(
+        self, topic: str, partitions: int = 4, limit: int | None = None, compact: bool = False
+    ) -> None:
         configs = {"max.message.bytes": str(limit)} if limit else {}
+        configs["cleanup.policy"] = "compact" if compact else "delete"
         await self.admin.create_topics([NewTopic(topic, partitions, 1, topic_configs=configs)])
         await eventually(lambda: self.partitions(topic))
 

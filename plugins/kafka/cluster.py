@@ -1,14 +1,16 @@
-"""Opens and closes aiokafka's clients, and finds out why they cannot connect."""
+"""Opens and closes aiokafka's clients, and diagnoses why they cannot connect."""
 
 import asyncio
+import errno
 import logging
-import os
 import socket
 import ssl
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, closing, suppress
+from functools import partial
 from typing import Any
 
+import aiokafka.client
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRebalanceListener, errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import collect_hosts, create_conn
@@ -25,13 +27,17 @@ _NEVER_MS = 2**31 - 1
 
 _closing: set[asyncio.Task[None]] = set()
 
+# aiokafka has no `allow.auto.create.topics`. Each of its metadata requests would make the broker
+# create a deleted topic again, with the default partitions and limits.
+aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
+
 
 class UnavailableError(Exception):
     """A fault that may pass, in words for the user."""
 
 
-FAULTS = (UnavailableError, errors.KafkaError, OSError)
-"""What a cluster can do to its clients. None of it loses a record."""
+TRANSIENT_ERRORS = (UnavailableError, errors.KafkaError, OSError)
+"""Errors after which the connector reconnects. None of them loses a record."""
 
 
 class Cluster:
@@ -39,7 +45,8 @@ class Cluster:
         self.settings = settings
         self.assumed_limit = _KAFKAS_DEFAULT_LIMIT
         """For a topic whose `max.message.bytes` this user may not read."""
-        self._identity = {
+        self.seen_inputs: set[str] = set()
+        self._security = {
             "client_id": "nivaradi",
             "security_protocol": settings.security_protocol,
             "ssl_context": _tls_context(settings) if settings.uses_tls else None,
@@ -47,7 +54,7 @@ class Cluster:
             "sasl_plain_username": settings.username,
             "sasl_plain_password": settings.password and settings.password.get_secret_value(),
         }
-        self._common = self._identity | {
+        self._common = self._security | {
             "bootstrap_servers": list(settings.bootstrap_servers),
             # A request to join the group waits for the slowest member, or for its session to end.
             "request_timeout_ms": int((settings.timeout + settings.session_timeout) * 1000),
@@ -118,7 +125,7 @@ class Cluster:
         return await self._find_unreachable() or _describe(fault)
 
     async def _find_unreachable(self) -> str | None:
-        """aiokafka hides why it could not connect, so take the same steps in the open."""
+        """aiokafka hides why it could not connect, so repeat its steps and catch the error."""
         faults = []
         for host, port, _ in collect_hosts(self.settings.bootstrap_servers, randomize=False):
             try:
@@ -139,13 +146,13 @@ class Cluster:
 
     async def _list_brokers(self, host: str, port: int) -> Any:
         try:
-            opening = create_conn(host, port, request_timeout_ms=_PROBE_MS, **self._identity)
+            opening = create_conn(host, port, request_timeout_ms=_PROBE_MS, **self._security)
             with closing(await opening) as connection:
                 return (await connection.send(MetadataRequest([]))).brokers
         except (errors.KafkaError, OSError) as error:
             if refusal := self._describe_refusal(error):
                 raise ConnectorError(f"The broker at {host}:{port} {refusal}.") from None
-            raise UnavailableError(f"{host}:{port} {self._describe_silence(error)}") from None
+            raise UnavailableError(f"{host}:{port} {self._describe_unreachable(error)}") from None
 
     def _describe_refusal(self, error: Exception) -> str | None:
         match error:
@@ -159,7 +166,7 @@ class Cluster:
                 return f"has a certificate that is not trusted (kafka.ca_file): {why.rstrip('.')}"
         return None
 
-    def _describe_silence(self, error: Exception) -> str:
+    def _describe_unreachable(self, error: Exception) -> str:
         match error:
             case socket.gaierror():
                 return "is not a known host"
@@ -171,8 +178,8 @@ class Cluster:
                     f"hung up. It may not speak {protocol} (kafka.security_protocol), "
                     "or may want another certificate (kafka.cert_file)"
                 )
-            case OSError(errno=int(number)):
-                return f"is closed ({os.strerror(number)})"
+            case OSError(errno=errno.EHOSTUNREACH | errno.ENETUNREACH):
+                return "has no route to it"
         return "is closed"
 
 
@@ -212,7 +219,7 @@ async def _close(steps: Coroutine[Any, Any, None]) -> None:
     """A client cannot finish closing while its broker is away, so it may do that on its own."""
 
     async def quietly() -> None:
-        with suppress(*FAULTS):
+        with suppress(*TRANSIENT_ERRORS):
             await steps
 
     task = asyncio.create_task(quietly())

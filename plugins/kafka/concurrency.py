@@ -1,4 +1,4 @@
-"""Running coroutines side by side. Unlike a task group, these raise the first error as it is."""
+"""Runs coroutines concurrently. Unlike a task group, these raise the first error as it is."""
 
 import asyncio
 from collections.abc import Coroutine, Iterable
@@ -12,7 +12,7 @@ async def race(*works: Work) -> None:
     await _run(works, asyncio.FIRST_COMPLETED)
 
 
-async def together(works: Iterable[Work]) -> None:
+async def run_all(works: Iterable[Work]) -> None:
     """Run until all end, or until one fails."""
     await _run(works, asyncio.FIRST_EXCEPTION)
 

@@ -1,7 +1,7 @@
-"""Stays in the consumer group, and streams whichever partitions the group hands out.
+"""The Kafka connector: joins the consumer group, and streams the partitions assigned to it.
 
-There is one answer to every fault: drop all that is in hand, and start again from the committed
-offsets. It is the path that a crash takes too, so the two cannot differ.
+Every error is handled as a crash is: drop the work in flight, and start again from the committed
+offsets. So there is only one recovery path to get right.
 """
 
 import asyncio
@@ -14,13 +14,13 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 from nivaradi.bot.backoff import Backoff
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.host import Host
-from nivaradi.plugins.kafka.cluster import FAULTS, Cluster
-from nivaradi.plugins.kafka.conversion import Converter
+from nivaradi.plugins.kafka.cluster import TRANSIENT_ERRORS, Cluster
+from nivaradi.plugins.kafka.concurrency import race
 from nivaradi.plugins.kafka.delivery import open_delivery
 from nivaradi.plugins.kafka.metrics import KafkaMetrics
+from nivaradi.plugins.kafka.records import RecordProcessor
 from nivaradi.plugins.kafka.settings import KafkaSettings
 from nivaradi.plugins.kafka.stream import Stream
-from nivaradi.plugins.kafka.tasks import race
 from nivaradi.plugins.kafka.topics import prepare_topics
 
 log = logging.getLogger(__name__)
@@ -52,8 +52,8 @@ class KafkaConnector:
         while True:
             started = monotonic()
             try:
-                await self._take_part()
-            except FAULTS as fault:
+                await self._join_group()
+            except TRANSIENT_ERRORS as fault:
                 self._waiting_for = await self._explain(fault)
             if monotonic() - started > _RECOVERED_SECONDS:
                 backoff.reset()
@@ -73,27 +73,27 @@ class KafkaConnector:
                 raise
             return str(refusal)
 
-    async def _take_part(self) -> None:
-        settings, membership = self._settings, _Membership()
+    async def _join_group(self) -> None:
+        settings, listener = self._settings, _RebalanceListener()
         await prepare_topics(self._cluster)
         self._has_connected = True
-        async with self._cluster.consumer(settings.group, settings.topics, membership) as consumer:
+        async with self._cluster.consumer(settings.group, settings.topics, listener) as consumer:
             while True:
                 async with asyncio.timeout(settings.timeout + settings.session_timeout):
-                    await membership.assigned.wait()
-                async with membership.working:
-                    await race(self._stream_assignment(consumer), membership.revoked.wait())
+                    await listener.assigned.wait()
+                async with listener.working:
+                    await race(self._stream_assignment(consumer), listener.revoked.wait())
 
     async def _stream_assignment(self, consumer: AIOKafkaConsumer) -> None:
         cluster, partitions = self._cluster, consumer.assignment()
         self._metrics.rebalances.inc()
         # Partitions that were added to a topic are one of the reasons for a rebalance.
         topics = await prepare_topics(cluster)
-        converter = Converter(self._host.engine, topics)
+        processor = RecordProcessor(self._host.engine, topics)
         async with open_delivery(
             cluster, topics, consumer, self._settings.group, partitions
         ) as delivery:
-            self._stream = Stream(cluster, consumer, converter, delivery, self._metrics)
+            self._stream = Stream(cluster, consumer, processor, delivery, self._metrics)
             self._waiting_for = "Rejoining the group."
             names = ", ".join(f"{topic}:{number}" for topic, number in sorted(partitions))
             log.info("Reading %s", names or "nothing: the group has more workers than partitions")
@@ -103,7 +103,7 @@ class KafkaConnector:
                 self._stream = None
 
 
-class _Membership(ConsumerRebalanceListener):  # type: ignore[misc]
+class _RebalanceListener(ConsumerRebalanceListener):  # type: ignore[misc]
     """aiokafka sends no heartbeat while it waits for a listener, so this one only signals."""
 
     def __init__(self) -> None:

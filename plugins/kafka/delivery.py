@@ -1,4 +1,4 @@
-"""Writes parcels, and moves the group's offsets only behind what the broker has acknowledged."""
+"""At-least-once and exactly-once delivery: offsets are committed only for acknowledged output."""
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
@@ -11,8 +11,8 @@ from aiokafka.producer.message_accumulator import BatchBuilder
 from aiokafka.record.default_records import DefaultRecordBatch
 
 from nivaradi.plugins.kafka.cluster import Cluster
-from nivaradi.plugins.kafka.conversion import Letter, Parcel
-from nivaradi.plugins.kafka.tasks import together
+from nivaradi.plugins.kafka.concurrency import run_all
+from nivaradi.plugins.kafka.records import OutputBatch, OutputRecord
 from nivaradi.plugins.kafka.topics import Topics
 
 _BATCH_BYTES = 2**20
@@ -21,11 +21,11 @@ _GZIP_FRAMING = 256
 
 
 class Delivery(Protocol):
-    async def write(self, parcels: Sequence[Parcel]) -> None:
-        """Return once the broker has acknowledged every letter."""
+    async def write(self, batches: Sequence[OutputBatch]) -> None:
+        """Return once the broker has acknowledged every record."""
 
     async def commit(self) -> None:
-        """Bring the group's offsets up to what has been written."""
+        """Commit the group's offsets as far as has been written."""
 
 
 @asynccontextmanager
@@ -37,34 +37,36 @@ async def open_delivery(
     partitions: Collection[TopicPartition],
 ) -> AsyncIterator[Delivery]:
     """Take over these partitions, and put the consumer where their last owner left off."""
-    outboxes: dict[TopicPartition | None, _Outbox] = {}
+    senders: dict[TopicPartition | None, _Sender] = {}
     # aiokafka cannot tell the broker which member of the group a transaction comes from (KIP-447).
-    # So each partition has a transactional id, and to start its producer shuts out the last owner.
-    identities: dict[TopicPartition | None, str | None] = (
+    # So each partition has a transactional id, and to start its producer fences the last owner.
+    transactional_ids: dict[TopicPartition | None, str | None] = (
         {source: f"{group}:{source.topic}:{source.partition}" for source in partitions}
         if cluster.settings.exactly_once
         else {None: None}
     )
-    exits = {source: AsyncExitStack() for source in identities}
+    exits = {source: AsyncExitStack() for source in transactional_ids}
 
     async def start(source: TopicPartition | None) -> None:
-        producer = await exits[source].enter_async_context(cluster.producer(identities[source]))
-        outboxes[source] = _Outbox(producer, cluster, topics)
+        producer = await exits[source].enter_async_context(
+            cluster.producer(transactional_ids[source])
+        )
+        senders[source] = _Sender(producer, cluster, topics)
 
     try:
         async with cluster.deadline("hand over the partitions"):
-            await together(map(start, identities))
-            # Only now can the last owner commit no more. The consumer's own look came too early.
-            await together(map(consumer.seek_to_committed, partitions))
+            await run_all(map(start, transactional_ids))
+            # The last owner is fenced only now, so the offsets fetched earlier may be stale.
+            await run_all(map(consumer.seek_to_committed, partitions))
         if cluster.settings.exactly_once:
-            yield _ExactlyOnce(outboxes, group)
+            yield _ExactlyOnce(senders, group)
         else:
-            yield _AtLeastOnce(outboxes[None], consumer)
+            yield _AtLeastOnce(senders[None], consumer)
     finally:
-        await together(stack.aclose() for stack in exits.values())
+        await run_all(stack.aclose() for stack in exits.values())
 
 
-class _Outbox:
+class _Sender:
     """Sends whole batches, which spares aiokafka a future and a hash for each record."""
 
     def __init__(self, producer: AIOKafkaProducer, cluster: Cluster, topics: Topics) -> None:
@@ -72,32 +74,32 @@ class _Outbox:
         self._cluster = cluster
         self._topics = topics
 
-    async def send(self, parcels: Sequence[Parcel]) -> None:
-        letters: defaultdict[tuple[str, int], list[Letter]] = defaultdict(list)
-        for parcel in parcels:
-            for place, some in parcel.letters.items():
-                letters[place] += some
-        await together(self._send_to(*place, some) for place, some in letters.items())
+    async def send(self, batches: Sequence[OutputBatch]) -> None:
+        outputs: defaultdict[tuple[str, int], list[OutputRecord]] = defaultdict(list)
+        for batch in batches:
+            for place, some in batch.outputs.items():
+                outputs[place] += some
+        await run_all(self._send_to(*place, some) for place, some in outputs.items())
 
-    async def _send_to(self, topic: str, partition: int, letters: list[Letter]) -> None:
-        for batch in self._pack(topic, letters):
+    async def _send_to(self, topic: str, partition: int, outputs: list[OutputRecord]) -> None:
+        for builder in self._pack(topic, outputs):
             try:
-                await (await self.producer.send_batch(batch, topic, partition=partition))
+                await (await self.producer.send_batch(builder, topic, partition=partition))
             except MessageSizeTooLargeError:
                 # The next attempt reads the limits again, and guesses lower where it may not.
-                self._cluster.assumed_limit = min(batch.size(), self._topics.limits[topic]) // 2
+                self._cluster.assumed_limit = min(builder.size(), self._topics.limits[topic]) // 2
                 raise
 
-    def _pack(self, topic: str, letters: list[Letter]) -> Iterator[BatchBuilder]:
-        batch = self._new_batch(topic)
-        for key, value, headers in letters:
+    def _pack(self, topic: str, outputs: list[OutputRecord]) -> Iterator[BatchBuilder]:
+        builder = self._new_builder(topic)
+        for key, value, headers in outputs:
             # An empty batch takes a record of any size.
-            while not batch.append(timestamp=None, key=key, value=value, headers=headers):
-                yield batch
-                batch = self._new_batch(topic)
-        yield batch
+            while not builder.append(timestamp=None, key=key, value=value, headers=headers):
+                yield builder
+                builder = self._new_builder(topic)
+        yield builder
 
-    def _new_batch(self, topic: str) -> BatchBuilder:
+    def _new_builder(self, topic: str) -> BatchBuilder:
         settings = self._cluster.settings
         compressed = topic == settings.failed_topic
         return BatchBuilder(
@@ -108,15 +110,15 @@ class _Outbox:
 
 
 class _AtLeastOnce:
-    def __init__(self, outbox: _Outbox, consumer: AIOKafkaConsumer) -> None:
-        self._outbox = outbox
+    def __init__(self, sender: _Sender, consumer: AIOKafkaConsumer) -> None:
+        self._sender = sender
         self._consumer = consumer
         self._written: dict[TopicPartition, int] = {}
         self._committed: dict[TopicPartition, int] = {}
 
-    async def write(self, parcels: Sequence[Parcel]) -> None:
-        await self._outbox.send(parcels)
-        self._written = self._written | {parcel.source: parcel.next_offset for parcel in parcels}
+    async def write(self, batches: Sequence[OutputBatch]) -> None:
+        await self._sender.send(batches)
+        self._written = self._written | {batch.source: batch.next_offset for batch in batches}
 
     async def commit(self) -> None:
         if (offsets := self._written) != self._committed:
@@ -127,24 +129,24 @@ class _AtLeastOnce:
 
 
 class _ExactlyOnce:
-    def __init__(self, outboxes: dict[TopicPartition | None, _Outbox], group: str) -> None:
-        self._outboxes = outboxes
+    def __init__(self, senders: dict[TopicPartition | None, _Sender], group: str) -> None:
+        self._senders = senders
         self._group = group
 
-    async def write(self, parcels: Sequence[Parcel]) -> None:
+    async def write(self, batches: Sequence[OutputBatch]) -> None:
         by_source = defaultdict(list)
-        for parcel in parcels:
-            by_source[parcel.source].append(parcel)
-        await together(self._transact(source, own) for source, own in by_source.items())
+        for batch in batches:
+            by_source[batch.source].append(batch)
+        await run_all(self._transact(source, own) for source, own in by_source.items())
 
     async def commit(self) -> None:
         """Each transaction has carried its own offset."""
 
-    async def _transact(self, source: TopicPartition, parcels: list[Parcel]) -> None:
+    async def _transact(self, source: TopicPartition, batches: list[OutputBatch]) -> None:
         """One that fails is left open: starting the partition's next producer aborts it."""
-        outbox = self._outboxes[source]
-        await outbox.producer.begin_transaction()
-        await outbox.send(parcels)
-        offsets = {source: parcels[-1].next_offset}
-        await outbox.producer.send_offsets_to_transaction(offsets, self._group)
-        await outbox.producer.commit_transaction()
+        sender = self._senders[source]
+        await sender.producer.begin_transaction()
+        await sender.send(batches)
+        offsets = {source: batches[-1].next_offset}
+        await sender.producer.send_offsets_to_transaction(offsets, self._group)
+        await sender.producer.commit_transaction()

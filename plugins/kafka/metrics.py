@@ -1,9 +1,11 @@
+"""The Kafka connector's Prometheus metrics."""
+
 from collections import Counter
 
 from nivaradi.bot.metrics import Metrics
 
 PROCESSED, SKIPPED = "processed", "skipped"
-"""What can become of a record. Any other fate is the cause of its failure."""
+"""What can become of a record. Any other outcome is the cause of its failure."""
 
 
 class KafkaMetrics:
@@ -18,10 +20,10 @@ class KafkaMetrics:
         for outcome in (PROCESSED, SKIPPED, "failed"):
             self._records.labels(outcome)
 
-    def record_fates(self, fates: Counter[str]) -> None:
-        for fate, count in fates.items():
-            if fate in (PROCESSED, SKIPPED):
-                self._records.labels(fate).inc(count)
+    def count_outcomes(self, outcomes: Counter[str]) -> None:
+        for outcome, count in outcomes.items():
+            if outcome in (PROCESSED, SKIPPED):
+                self._records.labels(outcome).inc(count)
             else:
                 self._records.labels("failed").inc(count)
-                self._failed.labels(fate).inc(count)
+                self._failed.labels(outcome).inc(count)

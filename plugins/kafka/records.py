@@ -1,4 +1,4 @@
-"""Decides what becomes of each record: a result, a place in the failed topic, or nothing."""
+"""Turns input records into results, or into records for the dead-letter (failed) topic."""
 
 import gzip
 from collections import Counter, defaultdict
@@ -11,11 +11,11 @@ from nivaradi.bot.engine import Engine
 from nivaradi.plugins.kafka.metrics import PROCESSED, SKIPPED
 from nivaradi.plugins.kafka.settings import KafkaSettings
 from nivaradi.plugins.kafka.topics import Topics
-from nivaradi.plugins.kafka.values import Fields, UnreadableError, read_value, write_value
+from nivaradi.plugins.kafka.values import DeserializationError, Fields, read_value, write_value
 from nivaradi.processors import Message, Result
 
 Headers = list[tuple[str, bytes | None]]
-Letter = tuple[bytes | None, bytes | None, Headers]
+OutputRecord = tuple[bytes | None, bytes | None, Headers]
 """A record to be sent: its key, value and headers."""
 
 _TIMESTAMP = "nivaradi.timestamp"
@@ -27,35 +27,35 @@ _RECORD_FRAMING, _HEADER_FRAMING = 128, 10
 
 
 @dataclass
-class Parcel:
+class OutputBatch:
     """All that must be written before the offset of `source` may move to `next_offset`."""
 
     source: TopicPartition
     next_offset: int
-    letters: defaultdict[tuple[str, int], list[Letter]] = field(
+    outputs: defaultdict[tuple[str, int], list[OutputRecord]] = field(
         default_factory=lambda: defaultdict(list)
     )
     """By topic and partition."""
-    fates: Counter[str] = field(default_factory=Counter)
+    outcomes: Counter[str] = field(default_factory=Counter)
 
 
-class Converter:
+class RecordProcessor:
     def __init__(self, engine: Engine, topics: Topics) -> None:
         self._engine = engine
         self._topics = topics
         self._settings = engine.settings.section(KafkaSettings)
         self._options = engine.settings.options(self._settings.command)
 
-    async def fill(self, parcel: Parcel, records: Sequence[ConsumerRecord]) -> Parcel:
+    async def fill(self, batch: OutputBatch, records: Sequence[ConsumerRecord]) -> OutputBatch:
         messages: list[Message] = []
-        readings: list[Fields | UnreadableError | None] = []
+        readings: list[Fields | DeserializationError | None] = []
         for record in records:
             if record.value is None:
                 readings.append(None)
                 continue
             try:
                 text, given_id, fields = read_value(record.value, self._settings)
-            except UnreadableError as error:
+            except DeserializationError as error:
                 readings.append(error.with_traceback(None))
                 continue
             message_id = given_id or f"{record.topic}:{record.partition}:{record.offset}"
@@ -63,63 +63,66 @@ class Converter:
             readings.append(fields)
 
         results = iter(await (await self._engine.submit_bulk(messages, "kafka")))
-        fates = []
+        outcomes = []
         for record, reading in zip(records, readings, strict=True):
             if reading is None:
-                fates.append(SKIPPED)
-            elif isinstance(reading, UnreadableError):
-                fates.append(self._add_failure(parcel, record, reading.cause, str(reading)))
+                outcomes.append(SKIPPED)
+            elif isinstance(reading, DeserializationError):
+                outcomes.append(self._add_failure(batch, record, reading.cause, str(reading)))
             else:
-                fates.append(self._add_result(parcel, record, next(results), reading))
-        parcel.fates.update(fates)
-        return parcel
+                outcomes.append(self._add_result(batch, record, next(results), reading))
+        batch.outcomes.update(outcomes)
+        return batch
 
     def _add_result(
-        self, parcel: Parcel, record: ConsumerRecord, result: Result, fields: Fields
+        self, batch: OutputBatch, record: ConsumerRecord, result: Result, fields: Fields
     ) -> str:
         if result.errors and (refusal := result.refusal):
-            return self._add_failure(parcel, record, refusal.kind, refusal.reason)
+            return self._add_failure(batch, record, refusal.kind, refusal.reason)
         # As the record's own timestamp, an old one would have retention delete the result at once.
         headers = [*record.headers, (_TIMESTAMP, b"%d" % record.timestamp)]
-        letter = (record.key, write_value(result, fields), headers)
+        output = (record.key, write_value(result, fields), headers)
         destinations = [self._settings.output_topic]
         if result.flags and self._settings.flagged_topic:
             destinations.append(self._settings.flagged_topic)
-        size = _size(letter)
+        size = _size(output)
         for topic in destinations:
             if size > (limit := self._topics.limits[topic]):
                 reason = f"the result has {size:,} bytes, and the topic {topic} takes {limit:,}"
-                return self._add_failure(parcel, record, "output_too_large", reason)
+                return self._add_failure(batch, record, "output_too_large", reason)
         for topic in destinations:
-            parcel.letters[topic, self._topics.place(record, topic)].append(letter)
+            batch.outputs[topic, self._topics.partition_for(record, topic)].append(output)
         return PROCESSED
 
-    def _add_failure(self, parcel: Parcel, record: ConsumerRecord, cause: str, reason: str) -> str:
-        facts = (record.timestamp, record.topic, record.partition, record.offset, cause, reason)
+    def _add_failure(
+        self, batch: OutputBatch, record: ConsumerRecord, cause: str, reason: str
+    ) -> str:
+        details = (record.timestamp, record.topic, record.partition, record.offset, cause, reason)
         headers: Headers = [
-            (name, str(fact).encode()) for name, fact in zip(_FAILURE_HEADERS, facts, strict=True)
+            (name, str(detail).encode())
+            for name, detail in zip(_FAILURE_HEADERS, details, strict=True)
         ]
         topic = self._settings.failed_topic
-        letter: Letter = (record.key, record.value, [*record.headers, *headers])
-        if not _fits_compressed(letter, self._topics.limits[topic]):
+        output: OutputRecord = (record.key, record.value, [*record.headers, *headers])
+        if not _fits_compressed(output, self._topics.limits[topic]):
             # The headers still say where the original lies. A compacted topic needs some key.
-            letter = (record.key and record.key[:256], b"", [*headers, (_OMITTED, b"true")])
-        parcel.letters[topic, self._topics.place(record, topic)].append(letter)
+            output = (record.key and record.key[:256], b"", [*headers, (_OMITTED, b"true")])
+        batch.outputs[topic, self._topics.partition_for(record, topic)].append(output)
         return cause
 
 
 def restore(failed: ConsumerRecord) -> ConsumerRecord | None:
     """The record as it was before it failed, or None if the failed topic does not hold it."""
-    facts = dict(failed.headers)
-    if _OMITTED in facts:
+    details = dict(failed.headers)
+    if _OMITTED in details:
         return None
     try:
         return replace(
             failed,
-            topic=facts[_TOPIC].decode(),
-            partition=int(facts[_PARTITION]),
-            offset=int(facts[_OFFSET]),
-            timestamp=int(facts[_TIMESTAMP]),
+            topic=details[_TOPIC].decode(),
+            partition=int(details[_PARTITION]),
+            offset=int(details[_OFFSET]),
+            timestamp=int(details[_TIMESTAMP]),
             headers=[header for header in failed.headers if header[0] not in _FAILURE_HEADERS],
         )
     except (KeyError, ValueError):
@@ -127,17 +130,17 @@ def restore(failed: ConsumerRecord) -> ConsumerRecord | None:
         return failed
 
 
-def _size(letter: Letter) -> int:
-    key, value, headers = letter
+def _size(output: OutputRecord) -> int:
+    key, value, headers = output
     size = _RECORD_FRAMING + len(key or b"") + len(value or b"")
     for name, content in headers:
         size += _HEADER_FRAMING + len(name.encode()) + len(content or b"")
     return size
 
 
-def _fits_compressed(letter: Letter, limit: int) -> bool:
+def _fits_compressed(output: OutputRecord, limit: int) -> bool:
     """The failed topic is written with gzip, since the original may have fitted only that way."""
-    key, value, headers = letter
+    key, value, headers = output
     # The spare hundredth covers the difference between this trial and the real batch.
     room = limit * 0.99
-    return _size(letter) <= limit or _size((key, gzip.compress(value or b""), headers)) <= room
+    return _size(output) <= limit or _size((key, gzip.compress(value or b""), headers)) <= room

@@ -10,10 +10,10 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from nivaradi.bot.engine import Engine
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.settings import Settings
-from nivaradi.plugins.kafka.cluster import FAULTS, Cluster
-from nivaradi.plugins.kafka.conversion import Converter, Parcel, restore
+from nivaradi.plugins.kafka.cluster import TRANSIENT_ERRORS, Cluster
 from nivaradi.plugins.kafka.delivery import Delivery, open_delivery
 from nivaradi.plugins.kafka.metrics import PROCESSED, SKIPPED
+from nivaradi.plugins.kafka.records import OutputBatch, RecordProcessor, restore
 from nivaradi.plugins.kafka.settings import KafkaSettings
 from nivaradi.plugins.kafka.stream import POLL_RECORDS
 from nivaradi.plugins.kafka.topics import prepare_topics
@@ -34,16 +34,16 @@ async def replay(settings: Settings) -> str:
             cluster.consumer(group, (kafka.failed_topic,)) as consumer,
             open_delivery(cluster, topics, consumer, group, consumer.assignment()) as delivery,
         ):
-            fates = await _retry(cluster, consumer, Converter(engine, topics), delivery)
-    except FAULTS as fault:
+            outcomes = await _retry(cluster, consumer, RecordProcessor(engine, topics), delivery)
+    except TRANSIENT_ERRORS as fault:
         raise NivaradiError(await cluster.explain(fault)) from None
-    return _summarize(fates, kafka)
+    return _summarize(outcomes, kafka)
 
 
 async def _retry(
-    cluster: Cluster, consumer: AIOKafkaConsumer, converter: Converter, delivery: Delivery
+    cluster: Cluster, consumer: AIOKafkaConsumer, processor: RecordProcessor, delivery: Delivery
 ) -> Counter[str]:
-    fates: Counter[str] = Counter()
+    outcomes: Counter[str] = Counter()
     # What fails again is written past these ends, and waits for the next replay.
     ends = await consumer.end_offsets(list(consumer.assignment()))
     for source, end in ends.items():
@@ -53,13 +53,13 @@ async def _retry(
             async with cluster.deadline("deliver the failed records"):
                 fetched = await _fetch(consumer, source)
             restored = [restore(record) for record in fetched if record.offset < end]
-            parcel = Parcel(source, min(await consumer.position(source), end))
-            await converter.fill(parcel, [record for record in restored if record])
+            batch = OutputBatch(source, min(await consumer.position(source), end))
+            await processor.fill(batch, [record for record in restored if record])
             async with cluster.deadline("acknowledge the output"):
-                await delivery.write([parcel])
+                await delivery.write([batch])
                 await delivery.commit()
-            fates += parcel.fates + Counter({_NOT_HELD: restored.count(None)})
-    return fates
+            outcomes += batch.outcomes + Counter({_NOT_HELD: restored.count(None)})
+    return outcomes
 
 
 async def _fetch(consumer: AIOKafkaConsumer, source: TopicPartition) -> list[ConsumerRecord]:
@@ -71,12 +71,13 @@ async def _fetch(consumer: AIOKafkaConsumer, source: TopicPartition) -> list[Con
     return list(fetched.get(source, []))
 
 
-def _summarize(fates: Counter[str], kafka: KafkaSettings) -> str:
-    processed, not_held = fates.pop(PROCESSED, 0), fates.pop(_NOT_HELD, 0)
-    fates.pop(SKIPPED, 0)
+def _summarize(outcomes: Counter[str], kafka: KafkaSettings) -> str:
+    processed, not_held = outcomes.pop(PROCESSED, 0), outcomes.pop(_NOT_HELD, 0)
+    outcomes.pop(SKIPPED, 0)
     lines = [f"{processed:,} written to {kafka.output_topic}"]
     lines += [
-        f"{count:,} back in {kafka.failed_topic}: {cause}" for cause, count in fates.most_common()
+        f"{count:,} back in {kafka.failed_topic}: {cause}"
+        for cause, count in outcomes.most_common()
     ]
     if not_held:
         lines.append(f"{not_held:,} passed over: too large for {kafka.failed_topic} to hold")

@@ -66,7 +66,7 @@ class KafkaSettings(Section):
         names = [*self.topics, *self.destinations]
         for name in names:
             if not _TOPIC_NAME.fullmatch(name):
-                raise ValueError(f"a topic's name has only letters, digits and . _ -, not {name!r}")
+                raise ValueError(f"a topic's name has only outputs, digits and . _ -, not {name!r}")
             # Reading what it writes, Nivaradi would go round for ever.
             if names.count(name) > 1:
                 raise ValueError(f"the topic {name} is named twice")

@@ -1,7 +1,8 @@
-"""The topics: whether they exist, how large a record each takes, and where a record belongs."""
+"""Checks and creates the topics, reads their limits, and partitions the output."""
 
 import asyncio
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -17,7 +18,7 @@ from nivaradi.plugins.kafka.settings import KafkaSettings
 log = logging.getLogger(__name__)
 
 _LIMIT = "max.message.bytes"
-_BROKERS_CHOICE = -1
+_BROKER_DEFAULT = -1
 # A failed record is the original with a few more headers, and must fit where the original did.
 _ROOM_FOR_CAUSE = 4096
 
@@ -28,7 +29,7 @@ class Topics:
     limits: dict[str, int]
     """The bytes that a batch of records may take up."""
 
-    def place(self, record: ConsumerRecord, destination: str) -> int:
+    def partition_for(self, record: ConsumerRecord, destination: str) -> int:
         """The partition of `destination` for what is made of this record."""
         count = self.partitions[destination]
         # With equal counts, whatever partitioner wrote the input holds for the output as well.
@@ -38,13 +39,11 @@ class Topics:
 
 
 async def prepare_topics(cluster: Cluster) -> Topics:
-    """Create what is missing, but never an input that the user named: that may be a misprint."""
+    """Create the missing outputs and, on a first run, the default input."""
     settings = cluster.settings
     async with cluster.deadline("describe the topics"), cluster.admin() as admin:
         partitions = await _count_partitions(admin)
-        for name in settings.topics:
-            if name not in partitions and name not in KafkaSettings().topics:
-                raise UnavailableError(_explain_missing(name, list(partitions)))
+        _check_inputs(cluster, partitions)
         for name in [*settings.topics, *settings.destinations]:
             if name not in partitions:
                 await _create(admin, name, settings, partitions)
@@ -53,13 +52,29 @@ async def prepare_topics(cluster: Cluster) -> Topics:
                 await asyncio.sleep(0.05)
                 partitions = await _count_partitions(admin)
         limits = await _read_limits(admin, settings.destinations)
+    cluster.seen_inputs.update(settings.topics)
     assumed = dict.fromkeys(settings.destinations, cluster.assumed_limit)
     return Topics(partitions, assumed | limits)
 
 
-def _explain_missing(name: str, known: list[str]) -> str:
-    guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, n=1))
-    return f"The topic {name} (kafka.topics) does not exist, or this user may not see it.{guess}"
+def _check_inputs(cluster: Cluster, existing: Collection[str]) -> None:
+    """A missing input may be a typo, or was deleted. Creating it would hide either."""
+    settings = cluster.settings
+    is_first_run = not {settings.output_topic, settings.failed_topic} <= set(existing)
+    for name in settings.topics:
+        if name in existing:
+            continue
+        if name in cluster.seen_inputs:
+            raise UnavailableError(
+                f"The topic {name} (kafka.topics) was deleted, or this user may no longer see it."
+            )
+        if not (is_first_run and name in KafkaSettings().topics):
+            others = set(existing) - set(settings.destinations)
+            guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, others, 1))
+            raise UnavailableError(
+                f"The topic {name} (kafka.topics) does not exist, or this user may not see it."
+                + guess
+            )
 
 
 async def _count_partitions(admin: AIOKafkaAdminClient) -> dict[str, int]:
@@ -83,11 +98,11 @@ async def _create(
 ) -> None:
     """A destination is made after the pattern of the inputs."""
     inputs = [topic for topic in settings.topics if topic in partitions]
-    count = max((partitions[topic] for topic in inputs), default=_BROKERS_CHOICE)
+    count = max((partitions[topic] for topic in inputs), default=_BROKER_DEFAULT)
     configs = {}
     if name == settings.failed_topic and (limits := await _read_limits(admin, inputs)):
         configs[_LIMIT] = str(min(max(limits.values()) + _ROOM_FOR_CAUSE, 2**31 - 1))
-    response = await admin.create_topics([NewTopic(name, count, _BROKERS_CHOICE, {}, configs)])
+    response = await admin.create_topics([NewTopic(name, count, _BROKER_DEFAULT, {}, configs)])
     ((_, code, words),) = response.topic_errors
     if for_code(code) is NoError:
         log.info("Created the topic %s, which did not exist", name)

@@ -20,7 +20,7 @@ _LONE_SURROGATE = re.compile(f"{_HIGH}(?!{_LOW})|(?<!{_HIGH}){_LOW}", re.IGNOREC
 _NUMBER = re.compile(rb"-?\d[\d.eE+-]*")
 
 
-class UnreadableError(Exception):
+class DeserializationError(Exception):
     """Its words never quote the record."""
 
     def __init__(self, cause: str, reason: str) -> None:
@@ -33,14 +33,14 @@ def read_value(value: bytes, settings: KafkaSettings) -> tuple[str, str | None, 
     try:
         content = value.decode().removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeDecodeError as error:
-        raise UnreadableError("bad_utf8", f"byte {error.start + 1} is not UTF-8") from None
+        raise DeserializationError("bad_utf8", f"byte {error.start + 1} is not UTF-8") from None
     if settings.format == "text":
         return content, None, {}
     fields = _parse(content)
     text = _take_string(fields, settings.text_field)
     if text is None:
         reason = f"there is no string in the field {settings.text_field} (kafka.text_field)"
-        raise UnreadableError("missing_field", reason)
+        raise DeserializationError("missing_field", reason)
     given_id = _take_string(fields, settings.id_field) or _number(fields, settings.id_field)
     return text, given_id, fields
 
@@ -59,13 +59,13 @@ def _parse(content: str) -> Fields:
     try:
         return _decode_fields(content)
     except RecursionError:
-        raise UnreadableError("bad_json", "the JSON is nested too deeply") from None
+        raise DeserializationError("bad_json", "the JSON is nested too deeply") from None
     except msgspec.DecodeError as error:
         # The parser takes half an emoji for the end of its input, which would mislead.
         if _LONE_SURROGATE.search(content):
-            raise UnreadableError(Cause.NOT_UNICODE, "the JSON has a lone surrogate") from None
+            raise DeserializationError(Cause.NOT_UNICODE, "the JSON has a lone surrogate") from None
         reason = f'the value is not a JSON object: {error}. For plain text, kafka.format is "text"'
-        raise UnreadableError("bad_json", reason) from None
+        raise DeserializationError("bad_json", reason) from None
 
 
 def _take_string(fields: Fields, path: str) -> str | None:

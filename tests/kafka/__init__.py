@@ -7,7 +7,7 @@ def header(record, name):
     return dict(record.headers)[f"nivaradi.{name}"].decode()
 
 
-async def complaint(server, words):
+async def readiness_problem(server, words):
     """What `/readyz` says of Kafka, once it has these words in it."""
 
     async def check():

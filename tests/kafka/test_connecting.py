@@ -5,8 +5,8 @@ from nivaradi.bot.settings import PipelineSettings, Settings
 from nivaradi.models.errors import NivaradiError
 from nivaradi.plugins.kafka.replay import replay
 from nivaradi.plugins.kafka.settings import KafkaSettings
-from ops.kafka.rig import comment
-from tests.kafka import PASSWORD, complaint, header
+from ops.kafka.rig import comment, eventually
+from tests.kafka import PASSWORD, header, readiness_problem
 
 AMAL = {"username": "amal", "password": PASSWORD}
 TLS = {"security_protocol": "SSL", "ca_file": "own.crt"}
@@ -80,7 +80,7 @@ async def test_a_wrong_password_is_said_once_and_not_tried_again(rig, broker):
     login = {f"kafka__{name}": value for name, value in SASL.items()}
     login |= {"kafka__bootstrap_servers": broker.addresses["SASL"], "kafka__password": "pol-roti"}
     server = rig.serve(**login)
-    problem = await complaint(server, "password")
+    problem = await readiness_problem(server, "password")
     assert server.log.count(problem) == 1
     assert "pol-roti" not in server.log
     assert server.metric("kafka_reconnects_total") == 0
@@ -89,7 +89,7 @@ async def test_a_wrong_password_is_said_once_and_not_tried_again(rig, broker):
 async def test_waits_for_a_misspelt_topic_and_does_not_create_it(rig):
     misspelt = f"{rig.input}n"
     server = rig.serve(kafka__topics=misspelt)
-    problem = await complaint(server, f"The topic {misspelt} (kafka.topics) does not exist")
+    problem = await readiness_problem(server, f"The topic {misspelt} (kafka.topics) does not exist")
     assert f"Did you mean {rig.input}?" in problem
     assert not await rig.partitions(misspelt)
 
@@ -118,3 +118,24 @@ async def test_works_with_the_least_rights_and_finds_a_limit_that_it_may_not_rea
 
     assert {result["id"] for result in await rig.results()} == {"2"}
     assert {header(r, "cause") for r in await rig.read(rig.failed)} == {"output_too_large"}
+
+
+async def test_a_deleted_input_is_reported_and_never_created_again(rig):
+    server = await rig.serve(kafka__timeout=5).ready()
+    await rig.admin.delete_topics([rig.input])
+    problem = await readiness_problem(server, f"The topic {rig.input} (kafka.topics) was deleted")
+    assert problem in server.log
+    assert not await rig.partitions(rig.input)
+
+    await rig.create(rig.input, partitions=2)
+    await rig.send([comment(1, "hello")])
+    assert [result["text"] for result in await eventually(rig.results)] == ["HELLO"]
+    assert len(await rig.partitions(rig.input)) == 2
+
+
+async def test_the_default_input_is_created_on_a_first_run_alone(rig, connect):
+    await rig.admin.delete_topics(["comments"])
+    await rig.create(rig.output)
+    await rig.create(rig.failed)
+    with pytest.raises(NivaradiError, match=r"comments .* does not exist"):
+        await connect("PLAINTEXT", {"topics": "comments"})

@@ -7,7 +7,7 @@ from itertools import product
 from aiokafka.partitioner import DefaultPartitioner
 
 from ops.kafka.rig import comment, eventually
-from tests.kafka import complaint
+from tests.kafka import readiness_problem
 from tests.support import wait_until
 from tests.support.server import Server
 
@@ -110,7 +110,7 @@ async def test_a_stuck_batch_costs_readiness_but_not_membership_or_memory(rig, t
     await rig.send((comment(n, "i" * 80 if n else f"!wait {gate}") for n in range(backlog)), one)
     before = await rig.member_ids()
 
-    await complaint(server, "none has been finished")
+    await readiness_problem(server, "none has been finished")
     wait_until(lambda: server.metric("kafka_lag", topic=one, partition="0") == backlog)
     # The second worker is free, but its results would only pile up behind the stuck one.
     assert server.metric("messages_total") < 18_000

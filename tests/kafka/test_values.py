@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nivaradi.plugins.kafka.settings import KafkaSettings
-from nivaradi.plugins.kafka.values import UnreadableError, read_value, write_value
+from nivaradi.plugins.kafka.values import DeserializationError, read_value, write_value
 from nivaradi.processors import Result
 
 
@@ -69,7 +69,7 @@ def test_a_byte_order_mark_is_not_part_of_the_value():
     ids=lambda value: repr(value[:30]),
 )
 def test_names_the_cause_and_does_not_quote_the_record(value, cause):
-    with pytest.raises(UnreadableError) as raised:
+    with pytest.raises(DeserializationError) as raised:
         echo(value, text_field="a.b")
     assert raised.value.cause == cause
     assert "secret" not in str(raised.value)
