@@ -72,7 +72,7 @@ class _Connection(web.RequestHandler):
             server,
             loop=asyncio.get_running_loop(),
             # A URL can hold a LanguageTool client's text and key.
-            access_log=None,
+            access_log=None,  # type: ignore[arg-type]
             # aiohttp would unpack any body, even one that is refused unread.
             auto_decompress=False,
         )

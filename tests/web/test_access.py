@@ -93,7 +93,7 @@ def test_another_site_cannot_drive_the_api(server, headers):
         server.request("OPTIONS", "/v1/process", headers=headers),
     ]
     assert [reply.status for reply in replies] == [403] * 4
-    assert not any("AccessControl-Control-Allow-Origin" in reply.headers for reply in replies)
+    assert not any("Access-Control-Allow-Origin" in reply.headers for reply in replies)
 
 
 @pytest.mark.parametrize("content_type", ["text/plain", "application/x-www-form-urlencoded", ""])
@@ -112,12 +112,12 @@ def test_the_servers_own_page_can_under_each_local_name(server, host):
 )
 def test_add_ons_and_named_origins_can(server, origin):
     headers = {"Origin": origin, "Sec-Fetch-Site": "cross-site"}
-    asking = headers | {"AccessControl-Control-Request-Headers": "content-type"}
+    asking = headers | {"Access-Control-Request-Headers": "content-type"}
     preflight = server.request("OPTIONS", "/v1/process", headers=asking)
-    assert preflight.headers["AccessControl-Control-Allow-Headers"] == "content-type"
+    assert preflight.headers["Access-Control-Allow-Headers"] == "content-type"
     replies = [preflight, server.check(headers, text="hi"), server.process(headers)]
     assert [reply.status for reply in replies] == [204, 200, 400]
-    assert {reply.headers["AccessControl-Control-Allow-Origin"] for reply in replies} == {origin}
+    assert {reply.headers["Access-Control-Allow-Origin"] for reply in replies} == {origin}
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ def test_one_text_gives_one_result(server):
         "edits": [{"start": 2, "end": 4, "replacement": "HI", "kind": "shout"}],
         "flags": [],
         "errors": [],
+        "suggestions": [],
+        "confidence": 1.0,
     }
 
 
