@@ -61,7 +61,9 @@ class Stage:
         languages: If given, routing runs first, and the stage gets only messages that have a
             sentence in one of these.
         produces: What its findings hold. A chat screens every message with the stages that
-            produce flags, so one that only rewrites should say so.
+            produce flags, so one that only rewrites should say so. One that produces
+            neither flags nor sentences gets a long message in parts.
+        may_edit: The kinds of protected span that its edits may touch, or `ANY_SPAN`.
     """
 
     name: str
@@ -69,6 +71,7 @@ class Stage:
     build: Callable[[Resources], Processor]
     languages: Collection[Language] = ()
     produces: Collection[Output] = (Output.EDITS, Output.FLAGS)
+    may_edit: Collection[str] = ()
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class Metrics:
         self._made: dict[str, Counter | Gauge | Histogram] = {}
         self._messages = self.counter("messages", "Messages processed.", "source", "language")
         self._edits = self.counter("edits", "Edits made.", "kind")
+        self._refused_edits = self.counter("refused_edits", "Edits refused.", "stage", "cause")
         self._flags = self.counter("flags", "Flags raised.", "kind")
         self._errors = self.counter("errors", "Messages that missed a stage.", "kind", "stage")
         self._stage_seconds = self.histogram("stage_seconds", "A stage's time on a batch.", "stage")
@@ -49,9 +50,13 @@ class Metrics:
         _count(self._flags, ((flag.kind,) for result in results for flag in result.flags))
         _count(self._errors, ((e.kind, e.stage or "all") for r in results for e in r.errors))
 
-    def record_stages(self, stage_seconds: Mapping[str, float]) -> None:
+    def record_stages(
+        self, stage_seconds: Mapping[str, float], refused_edits: Mapping[tuple[str, str], int]
+    ) -> None:
         for stage, seconds in stage_seconds.items():
             self._stage_seconds.labels(stage).observe(seconds)
+        for labels, count in refused_edits.items():
+            self._refused_edits.labels(*labels).inc(count)
 
     def _add(self, metric: MetricT, name: str) -> MetricT:
         """A connector that is built anew after a fault gets the metrics that it had before."""

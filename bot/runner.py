@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -20,8 +21,10 @@ from nivaradi.processors import (
     Failure,
     Findings,
     Message,
+    Output,
     Processor,
     Result,
+    parts,
 )
 
 if TYPE_CHECKING:
@@ -29,14 +32,24 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+# A flag or a route may depend on all of a message, and an edit only on what is near it.
+_NEED_THE_WHOLE = frozenset({Output.FLAGS, Output.SENTENCES})
 # One message in each language, typos and all, to make every stage load what it would load later.
 _WARM_UP = ("Mama heta visesemma call ekak dennam.", "She go to the libary evry day.", "සුබ උදෑසනක්")
 
 
+@dataclass
+class Statistics:
+    """What a runner has done, for the metrics."""
+
+    stage_seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    refused_edits: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By stage and cause."""
+
+
 class Runner:
     def __init__(self, settings: Settings) -> None:
-        self.stage_seconds: dict[str, float] = {}
-        """The time that each stage took in the latest batch."""
+        self._statistics = Statistics()
         self._settings = settings
         self._resources = Resources(settings)
         self._processors: dict[str, Processor] = {}
@@ -44,40 +57,97 @@ class Runner:
 
     def run(self, messages: Sequence[Message]) -> list[Result]:
         """Process one batch, each message by its own options."""
-        self.stage_seconds = defaultdict(float)
-        outcomes = [_refusal(message) or Draft(message) for message in messages]
-        by_stages = defaultdict(list)
-        for outcome in outcomes:
-            if isinstance(outcome, Draft):
-                by_stages[tuple(outcome.options.stages)].append(outcome)
-        for names, drafts in by_stages.items():
-            stages = plan(names)
-            planned = frozenset(output for stage in stages for output in stage.produces)
-            for draft in drafts:
-                draft.planned = planned
-            for stage in stages:
-                self._run_stage(stage, drafts)
-        return [outcome.result() if isinstance(outcome, Draft) else outcome for outcome in outcomes]
+        *_, results = self.run_in_steps(messages)
+        assert results is not None
+        return results
+
+    def run_in_steps(self, messages: Sequence[Message]) -> Iterator[list[Result] | None]:
+        """Yields None after each part of a long message, and at last the results.
+
+        Other batches may be run between the steps.
+        """
+        results = {at: refusal for at, m in enumerate(messages) if (refusal := _refusal(m))}
+        by_plan: dict[tuple[tuple[str, ...], bool], list[int]] = defaultdict(list)
+        for at, message in enumerate(messages):
+            if at not in results:
+                by_plan[tuple(message.options.stages), message.options.mask].append(at)
+        for (names, mask), places in by_plan.items():
+            drafts = yield from self._run_stages(plan(names, mask), [messages[at] for at in places])
+            results.update(zip(places, map(Draft.result, drafts), strict=True))
+        yield [results[at] for at in range(len(messages))]
+
+    def take_statistics(self) -> Statistics:
+        """Those gathered since the last call."""
+        taken, self._statistics = self._statistics, Statistics()
+        return taken
 
     def warm_up(self) -> None:
         """Load the configured stages now, so that no message waits for them."""
-        for stage in plan(self._settings.pipeline.stages):
+        for stage in plan(self._settings.pipeline.stages, self._settings.pipeline.mask):
             self._processor(stage)
         self.run([Message(text, options=self._settings.options()) for text in _WARM_UP])
+        self.take_statistics()
 
-    def _run_stage(self, stage: Stage, drafts: list[Draft]) -> None:
-        if languages := stage.languages:
-            drafts = [d for d in drafts if any(s.language in languages for s in d.sentences)]
+    def _run_stages(
+        self, stages: list[Stage], messages: list[Message]
+    ) -> Generator[None, None, list[Draft]]:
+        drafts = [Draft(message) for message in messages]
+        for stage in stages:
+            if Output.MASKS in stage.produces:
+                drafts = self._mask(stage, drafts)
+        planned = frozenset(output for stage in stages for output in stage.produces)
+        for draft in drafts:
+            draft.planned = planned
+        for stage in stages:
+            if Output.MASKS not in stage.produces:
+                yield from self._run_stage(stage, _wanted_by(stage, drafts))
+        return drafts
+
+    def _mask(self, stage: Stage, drafts: list[Draft]) -> list[Draft]:
+        """New drafts, which never held what was masked. Where masking fails, they are empty."""
+        found = dict(self._process(stage, drafts))
+        masked = []
+        for draft in drafts:
+            if draft in found:
+                masked.append(Draft(draft.masked(found[draft], stage.may_edit)))
+            else:
+                masked.append(Draft(Message("", draft.message.id, draft.options)))
+            masked[-1].errors = [Failure(error.kind, error.reason) for error in draft.errors]
+        return masked
+
+    def _run_stage(self, stage: Stage, drafts: list[Draft]) -> Iterator[None]:
+        long = []
+        if _NEED_THE_WHOLE.isdisjoint(stage.produces):
+            long = [draft for draft in drafts if len(draft.text) > parts.PART_LENGTH]
+            drafts = [draft for draft in drafts if len(draft.text) <= parts.PART_LENGTH]
+        self._accept(stage, self._process(stage, drafts))
+        for draft in long:
+            found = []
+            for offset, part in parts.split(draft):
+                found += [(offset, f) for _, f in self._process(stage, _wanted_by(stage, [part]))]
+                if part.errors:
+                    draft.errors += part.errors
+                    break
+                yield
+            else:
+                self._accept(stage, [(draft, parts.join(found))])
+
+    def _process(self, stage: Stage, drafts: list[Draft]) -> list[tuple[Draft, Findings]]:
         if not drafts:
-            return
+            return []
         processor = self._processor(stage)
         started = perf_counter()
-        for draft, findings in _findings(stage, processor, drafts):
+        found = _findings(stage, processor, drafts)
+        self._statistics.stage_seconds[stage.name] += perf_counter() - started
+        return found
+
+    def _accept(self, stage: Stage, found: list[tuple[Draft, Findings]]) -> None:
+        for draft, findings in found:
             try:
-                draft.accept(findings)
+                for cause, count in draft.accept(findings, stage.may_edit).items():
+                    self._statistics.refused_edits[stage.name, cause] += count
             except Exception as error:
                 _record_failure(draft, stage, error)
-        self.stage_seconds[stage.name] += perf_counter() - started
 
     def _processor(self, stage: Stage) -> Processor:
         if stage.name not in self._processors:
@@ -100,6 +170,12 @@ def _refusal(message: Message) -> Result | None:
         reason = f"character {error.start + 1} is a lone surrogate, or a byte that is not UTF-8"
         return Result.refused(message, Cause.NOT_UNICODE, reason)
     return None
+
+
+def _wanted_by(stage: Stage, drafts: list[Draft]) -> list[Draft]:
+    if not (languages := stage.languages):
+        return drafts
+    return [draft for draft in drafts if any(s.language in languages for s in draft.sentences)]
 
 
 def _findings(

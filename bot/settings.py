@@ -61,6 +61,7 @@ class Section(BaseModel):
 
 class PipelineSettings(Section):
     stages: Strings = Options().stages
+    mask: bool = False
     models: Annotated[tuple[_Folder, ...], NoDecode, BeforeValidator(_split)] = ()
 
 
@@ -126,6 +127,8 @@ _PRESETS: dict[Command, dict[str, Any]] = {
     Command.MODERATE: {"stages": ("route", "normalize", "translate", "moderate"), "rewrite": False},
 }
 
+_MASK = "mask"
+
 SectionT = TypeVar("SectionT", bound=Section)
 
 
@@ -145,7 +148,7 @@ class Settings(Section):
     def options(self, command: Command | str = Command.FIX, **changes: Any) -> Options:
         """The options for a message sent with this command, with any of their fields changed."""
         configured = Options(
-            stages=self.pipeline.stages,
+            mask=self.pipeline.mask,
             keep_english=self.translation.keep_english,
             spell_english=self.translation.spell_english,
             glossary=self.translation.glossary,
@@ -163,7 +166,12 @@ class Settings(Section):
         # Asking for one way with English overrides the other in the settings.
         if changes.get("keep_english") or changes.get("spell_english"):
             changes = {"keep_english": False, "spell_english": False} | changes
-        return replace(configured, **_PRESETS[Command(command)] | changes)
+        chosen = {"stages": self.pipeline.stages} | _PRESETS[Command(command)] | changes
+        # Naming the stage is another way to switch masking on, and `mask=False` overrides both.
+        if _MASK in (*self.pipeline.stages, *chosen["stages"]):
+            chosen = {"mask": True} | chosen
+            chosen["stages"] = tuple(name for name in chosen["stages"] if name != _MASK)
+        return replace(configured, **chosen)
 
     def changed(self, section: str, **values: Any) -> Self:
         """A copy in which one of the host's sections has these values."""

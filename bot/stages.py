@@ -8,13 +8,14 @@ from nivaradi.bot.registry import registry
 from nivaradi.processors import Output
 
 
-def plan(names: Sequence[str]) -> list[Stage]:
-    """The stages of these names, with a router first if one of them depends on languages."""
-    stages = [_named(name) for name in dict.fromkeys(names)]
-    if not any(stage.languages for stage in stages):
-        return stages
-    router = _named(_router(names))
-    return [router, *(stage for stage in stages if stage is not router)]
+def plan(names: Sequence[str], mask: bool = False) -> list[Stage]:
+    """The stages of these names, behind masking if it is wanted and a router if one is needed."""
+    first = producing(Output.MASKS, names)
+    if mask and not first:
+        first.append(_first_producing(Output.MASKS, names))
+    if any(_named(name).languages for name in names):
+        first.append(_first_producing(Output.SENTENCES, names))
+    return [_named(name) for name in dict.fromkeys([*first, *names])]
 
 
 def producing(output: Output, names: Iterable[str]) -> list[str]:
@@ -22,10 +23,10 @@ def producing(output: Output, names: Iterable[str]) -> list[str]:
     return [name for name in names if output in _named(name).produces]
 
 
-def _router(names: Sequence[str]) -> str:
-    if routers := producing(Output.SENTENCES, [*names, *registry().stages]):
-        return routers[0]
-    raise NivaradiError(f"There is no stage that routes.{registry().explain_broken()}")
+def _first_producing(output: Output, preferred: Sequence[str]) -> str:
+    if names := producing(output, [*preferred, *registry().stages]):
+        return names[0]
+    raise NivaradiError(f"There is no stage that produces {output}.{registry().explain_broken()}")
 
 
 def _named(name: str) -> Stage:

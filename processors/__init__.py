@@ -2,6 +2,7 @@
 
 from nivaradi.processors.draft import Draft, Findings, Output, Processor, Sentence
 from nivaradi.processors.message import (
+    ANY_SPAN,
     MAX_MESSAGE_LENGTH,
     Cause,
     Edit,
@@ -17,6 +18,7 @@ from nivaradi.processors.message import (
 from nivaradi.processors.tokens import Token
 
 __all__ = [
+    "ANY_SPAN",
     "MAX_MESSAGE_LENGTH",
     "Cause",
     "Draft",

@@ -42,13 +42,17 @@ def settle(text: str, proposed: Iterable[Edit], protected: Sequence[Span | Edit]
             raise ValueError(f"an edit from {start} to {end} lies outside the text")
         if start < cursor or text[start:end] == edit.replacement:
             continue
-        if protected:
-            nearest = bisect_right(protected, start, key=_end)
-            if nearest < len(protected) and protected[nearest].start < end:
-                continue
+        if protected and overlaps(edit, protected):
+            continue
         settled.append(edit)
         cursor = end
     return settled
+
+
+def overlaps(place: Span | Edit, others: Sequence[Span | Edit]) -> bool:
+    """Whether it overlaps, or is an insertion inside, one of the sorted and disjoint `others`."""
+    nearest = bisect_right(others, place.start, key=_end)
+    return nearest < len(others) and others[nearest].start < place.end
 
 
 def shift_spans(spans: Iterable[Span], edits: Sequence[Edit]) -> list[Span]:
@@ -61,6 +65,17 @@ def shift_spans(spans: Iterable[Span], edits: Sequence[Edit]) -> list[Span]:
             passed += 1
         shifted.append(Span(span.start + growth, span.end + growth, span.kind))
     return shifted
+
+
+def replaced_spans(edits: Iterable[Edit]) -> list[Span]:
+    """Where each edit's replacement stands once the edits are applied."""
+    spans = []
+    growth = 0
+    for edit in edits:
+        start = edit.start + growth
+        spans.append(Span(start, start + len(edit.replacement), edit.kind))
+        growth += _growth(edit)
+    return spans
 
 
 def shift_offsets(offsets: Iterable[int], edits: Sequence[Edit]) -> list[int]:
@@ -134,11 +149,8 @@ def _clusters(
 ) -> list[tuple[int, int, list[Edit], list[Edit]]]:
     """Group the edits of two passes that overlap in the text between the passes."""
     placed = [(edit.start, edit.end, True, edit) for edit in second]
-    growth = 0
-    for edit in first:
-        start = edit.start + growth
-        placed.append((start, start + len(edit.replacement), False, edit))
-        growth += _growth(edit)
+    for span, edit in zip(replaced_spans(first), first, strict=True):
+        placed.append((span.start, span.end, False, edit))
     clusters: list[tuple[int, int, list[Edit], list[Edit]]] = []
     for start, end, is_later, edit in sorted(placed, key=lambda place: place[:3]):
         earlier: list[Edit] = []

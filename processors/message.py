@@ -25,6 +25,8 @@ class Options(Struct, frozen=True, kw_only=True):
     stages: tuple[str, ...] = ("route", "normalize", "translate", "correct", "moderate")
     expected: Language | None = None
     """The language that the request implies. Routing takes it as a strong prior."""
+    mask: bool = False
+    """Replace personal details with placeholders before anything else, in `original` too."""
     rewrite: bool = True
     """When false the result has flags but no edits."""
     keep_english: bool = False
@@ -38,14 +40,23 @@ class Options(Struct, frozen=True, kw_only=True):
     ignored_kinds: tuple[str, ...] = ()
     """Kinds of edit never to make."""
     tokenized: bool = False
+    """Read and write English as the benchmarks do, with spaces around punctuation."""
     blocklist: tuple[str, ...] = ()
+    """Words and phrases always to flag."""
     allowlist: tuple[str, ...] = ()
+    """Words and phrases never to flag."""
     allowed_links: tuple[str, ...] = ()
+    """If any are given, links to other sites are flagged."""
     denied_links: tuple[str, ...] = ()
+    """Sites whose links are flagged."""
 
     def __post_init__(self) -> None:
         if self.keep_english and self.spell_english:
             raise ValueError("keep_english and spell_english cannot both be set")
+
+
+ANY_SPAN = "*"
+"""In `Stage.may_edit`, every kind of protected span."""
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -65,6 +76,8 @@ class Link(Struct, frozen=True, gc=False):
 
 
 class Message(Struct, frozen=True):
+    """One text to process. Its `id` comes back in its result."""
+
     text: str
     id: str | None = None
     options: Options = Options()
@@ -148,7 +161,9 @@ class Result(Struct, frozen=True):
     def refused(cls, message: Message, cause: Cause, reason: str) -> "Result":
         """The result of a message that could not be processed at all: its text, untouched."""
         errors = (Failure(cause, reason),)
-        return cls(message.id, message.text, message.text, errors=errors, confidence=0.0)
+        # Text that was to be masked, and could not be, is withheld.
+        text = "" if message.options.mask else message.text
+        return cls(message.id, text, text, errors=errors, confidence=0.0)
 
     @property
     def refusal(self) -> Failure | None:

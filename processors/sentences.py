@@ -6,6 +6,7 @@ from nivaradi.processors.tokens import SYMBOL, WORD_KINDS, Token
 
 _STOPS = frozenset(".!?…।෴")
 _MAY_END = re.compile(r"[.!?…।෴\n]")
+_ENDS_IN_AN_INITIAL = re.compile(r"[a-z]\.[a-z]$", re.IGNORECASE)
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof rev ven hon st jr sr vs etc approx dept pvt ltd inc fig".split()
 )
@@ -40,6 +41,8 @@ def split_sentences(text: str, tokens: list[Token]) -> list[list[Token]]:
 
 
 def _abbreviates(word: Token, stop: Token) -> bool:
-    if stop.text != "." or word.kind not in WORD_KINDS or word.end != stop.start:
+    if stop.text != "." or word.end != stop.start:
         return False
+    if word.kind not in WORD_KINDS:
+        return bool(_ENDS_IN_AN_INITIAL.search(word.text[-3:]))
     return (len(word.text) == 1 and word.text != "I") or word.text.lower() in _ABBREVIATIONS

@@ -5,11 +5,12 @@ import logging
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from time import perf_counter
 from typing import Any, Self
 
 from nivaradi.bot.engine.processes import DIED_LOADING, Launcher, Worker, WorkerLostError
-from nivaradi.bot.engine.queue import Job, Lane, Queue, Share
+from nivaradi.bot.engine.queue import Job, Lane, Queue, Share, is_long
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.metrics import Metrics
 from nivaradi.bot.settings import Settings
@@ -40,7 +41,9 @@ class Engine:
         self.metrics = metrics or Metrics()
         self._queues = {lane: Queue(settings.engine.queue_size) for lane in Lane}
         self._launcher = Launcher(settings)
-        self._workers = [Worker(self._launcher) for _ in range(settings.engine.workers)]
+        self._workers = [
+            Worker(self._launcher, self.metrics) for _ in range(settings.engine.workers)
+        ]
         # A light load stays with one worker, and the others need never start.
         self._idle, self._reserve = self._workers[:1], self._workers[1:]
         self._unfinished: set[asyncio.Future[Any]] = set()
@@ -131,6 +134,18 @@ class Engine:
         future.add_done_callback(self._unfinished.discard)
 
     async def _run_batch(self, worker: Worker, shares: list[Share]) -> None:
+        results = await self._results_or_fail(worker, shares)
+        self._release(worker)
+        # Let the worker be sent its next batch before this one's callers take over the loop.
+        asyncio.get_running_loop().call_soon(self._deliver, shares, results)
+
+    async def _serve_people(self, worker: Worker) -> None:
+        """Between the parts of a long message, so that nobody waits for all of it."""
+        if shares := self._queues[Lane.PEOPLE].take_short(self._budget):
+            self._deliver(shares, await self._results_or_fail(worker, shares))
+
+    async def _results_or_fail(self, worker: Worker, shares: list[Share]) -> list[Result]:
+        """If the batch cannot be run at all, its jobs get the error and there are no results."""
         started = perf_counter()
         try:
             results = await self._results(worker, [m for share in shares for m in share.messages])
@@ -138,12 +153,9 @@ class Engine:
             for share in shares:
                 if not share.job.future.done():
                     share.job.future.set_exception(error)
-            self._release(worker)
-            return
+            return []
         self._fit_budget(sum(share.weight for share in shares), perf_counter() - started)
-        self._release(worker)
-        # Let the worker be sent its next batch before this one's callers take over the loop.
-        asyncio.get_running_loop().call_soon(self._deliver, shares, results)
+        return results
 
     def _release(self, worker: Worker) -> None:
         self._idle.append(worker)
@@ -153,8 +165,9 @@ class Engine:
         self, worker: Worker, messages: list[Message], retried: bool = False
     ) -> list[Result]:
         """Results for all, even if one of the messages kills its worker or never finishes."""
+        on_pause = partial(self._serve_people, worker) if is_long(messages[0]) else _carry_on
         try:
-            results, stage_seconds = await worker.run(messages)
+            return await worker.run(messages, on_pause)
         except WorkerLostError as lost:
             self.metrics.workers_lost.labels(lost.cause).inc()
             log.warning("Replacing a worker", extra={"cause": lost.cause, "batch": len(messages)})
@@ -162,12 +175,10 @@ class Engine:
             if len(messages) == 1 and (retried or lost.cause is Cause.DEADLINE):
                 return [Result.refused(messages[0], lost.cause, str(lost))]
             return [(await self._results(worker, [m], retried=True))[0] for m in messages]
-        self.metrics.record_stages(stage_seconds)
-        return results
 
     def _deliver(self, shares: list[Share], results: list[Result]) -> None:
         cursor = 0
-        for share in shares:
+        for share in shares if results else ():
             job, own = share.job, results[cursor : cursor + len(share.messages)]
             cursor += len(own)
             job.deliver(share.start, own)
@@ -180,3 +191,7 @@ class Engine:
             fitting = int(weight * _BATCH_SECONDS / seconds)
             gradual = min(max(fitting, self._budget // 2), self._budget * 2)
             self._budget = min(max(gradual, _LEAST_BUDGET), _GREATEST_BUDGET)
+
+
+async def _carry_on() -> None:
+    """A short message can pause too, if an earlier stage has made it long."""

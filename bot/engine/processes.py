@@ -5,14 +5,17 @@ import os
 import pickle
 import signal
 import socket
+import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from nivaradi.bot.engine import worker
 from nivaradi.bot.errors import NivaradiError
+from nivaradi.bot.metrics import Metrics
+from nivaradi.bot.runner import Statistics
 from nivaradi.bot.settings import Settings
 from nivaradi.processors import Cause, Message, Result
 
@@ -25,6 +28,11 @@ _ONE_THREAD = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
     "TOKENIZERS_PARALLELISM": "false",
 }
+# Ctrl-C goes to the whole foreground group, and is for the engine alone to act on.
+if sys.platform == "win32":
+    _OWN_PROCESS_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _OWN_PROCESS_GROUP: dict[str, Any] = {"process_group": 0}
 
 
 class WorkerLostError(Exception):
@@ -39,7 +47,7 @@ class Process:
     requests: asyncio.StreamWriter
     child: asyncio.subprocess.Process | None = None
     fork_pid: int | None = None
-    """A fork is the template's child, not ours."""
+    """A fork is the fork server's child, not ours."""
 
     async def ask(self, request: object) -> Any:
         self.requests.write(worker.frame(request))
@@ -78,13 +86,13 @@ class Process:
 
 
 class Launcher:
-    """Starts processes that have their models loaded: forks of a template, or else fresh ones."""
+    """Starts processes that have their models loaded: by a fork server, or else afresh."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         # Windows cannot fork, and the system libraries of macOS do not survive it.
         self._may_fork = sys.platform == "linux" and settings.engine.workers > 1
-        self._template: tuple[asyncio.subprocess.Process, socket.socket] | None = None
+        self._fork_server: tuple[asyncio.subprocess.Process, socket.socket] | None = None
         self._loading = asyncio.Lock()
         self._has_loaded = False
 
@@ -96,18 +104,18 @@ class Launcher:
         return process
 
     async def close(self) -> None:
-        """Call it once the workers are stopped, since the template waits for its forks."""
-        if self._template:
-            (template, orders), self._template = self._template, None
+        """Call it once the workers are stopped, since the fork server waits for its forks."""
+        if self._fork_server:
+            (server, orders), self._fork_server = self._fork_server, None
             # A fork of this process may hold the socket too, so closing alone would not do.
             with orders:
                 orders.shutdown(socket.SHUT_WR)
-            await template.communicate(b"")
+            await server.communicate(b"")
 
     async def _fork(self) -> Process:
-        if self._template and _has_hung_up(self._template[1]):
+        if self._fork_server and _has_hung_up(self._fork_server[1]):
             await self.close()
-        if not self._template:
+        if not self._fork_server:
             orders, theirs = socket.socketpair()
             with theirs:
                 process, self._may_fork = await self._spawn(theirs.fileno())
@@ -115,17 +123,17 @@ class Launcher:
                 orders.close()
                 return process
             assert process.child
-            self._template = process.child, orders
+            self._fork_server = process.child, orders
         ours, theirs = socket.socketpair()
-        # If the template has just died, the reply below says so.
+        # If the fork server has just died, the reply below says so.
         with theirs, suppress(ConnectionError):
-            socket.send_fds(self._template[1], [b"."], [theirs.fileno()])
+            socket.send_fds(self._fork_server[1], [b"."], [theirs.fileno()])
         fork = Process(*await asyncio.open_connection(sock=ours, limit=_READ_BUFFER))
         fork.fork_pid = await fork.reply()
         return fork
 
     async def _spawn(self, orders: int | None = None) -> tuple[Process, bool]:
-        """A fresh interpreter, and whether it has become a template that reads `orders`."""
+        """A fresh interpreter, and whether it has become a fork server that reads `orders`."""
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-c", f"from {worker.__name__} import work; work()"),
             stdin=asyncio.subprocess.PIPE,
@@ -133,21 +141,20 @@ class Launcher:
             pass_fds=[orders] if orders else (),
             env=dict(os.environ) | _ONE_THREAD,
             limit=_READ_BUFFER,
-            # Ctrl-C goes to the whole foreground group, and is for the engine alone to act on.
-            process_group=0,
+            **_OWN_PROCESS_GROUP,
         )
         assert child.stdout
         assert child.stdin
         process = Process(child.stdout, child.stdin, child)
         try:
-            is_template = await process.ask((self.settings, orders))
+            is_fork_server = await process.ask((self.settings, orders))
         except WorkerLostError:
             # If none has ever loaded, trying again for each message would only hide the fault.
             if not self._has_loaded:
                 raise NivaradiError(DIED_LOADING) from None
             raise
         self._has_loaded = True
-        return process, is_template
+        return process, is_fork_server
 
 
 def _has_hung_up(peer: socket.socket) -> bool:
@@ -162,8 +169,9 @@ def _has_hung_up(peer: socket.socket) -> bool:
 class Worker:
     """Starts its process when first needed, and again whenever that has died."""
 
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, metrics: Metrics) -> None:
         self._launcher = launcher
+        self._metrics = metrics
         self._process: Process | None = None
 
     async def start(self) -> Process:
@@ -172,16 +180,33 @@ class Worker:
             self._process = await self._launcher.launch()
         return self._process
 
-    async def run(self, messages: Sequence[Message]) -> tuple[list[Result], dict[str, float]]:
-        """The results, and the seconds that each stage took."""
-        process, deadline = await self.start(), self._launcher.settings.engine.deadline
+    async def run(
+        self, messages: Sequence[Message], on_pause: Callable[[], Awaitable[None]]
+    ) -> list[Result]:
+        """`on_pause` is awaited between the parts of a long message, and may use this worker."""
+        holder = None
+        while True:
+            process = await self.start()
+            # If the process that held the batch has been replaced meanwhile, it starts again.
+            results = await self._ask(process, None if process is holder else messages)
+            if results is not None:
+                return results
+            holder = process
+            await on_pause()
+
+    async def _ask(
+        self, process: Process, messages: Sequence[Message] | None
+    ) -> list[Result] | None:
+        deadline = self._launcher.settings.engine.deadline
         try:
             async with asyncio.timeout(deadline):
-                reply: tuple[list[Result], dict[str, float]] = await process.ask(messages)
+                reply: tuple[list[Result] | None, Statistics] = await process.ask(messages)
         except TimeoutError:
             reason = f"the message took longer than the deadline of {deadline:g} s"
             raise WorkerLostError(Cause.DEADLINE, reason) from None
-        return reply
+        results, statistics = reply
+        self._metrics.record_stages(statistics.stage_seconds, statistics.refused_edits)
+        return results
 
     async def stop(self) -> None:
         if process := self._process:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from time import perf_counter
 
 from nivaradi.processors import Message, Result
+from nivaradi.processors.parts import PART_LENGTH
 
 # Work is weighed in characters, with a little on top for each message however short it is.
 _MESSAGE_WEIGHT = 20
@@ -26,7 +27,11 @@ def weigh(message: Message) -> int:
     return len(message.text) + _MESSAGE_WEIGHT
 
 
-@dataclass
+def is_long(message: Message) -> bool:
+    return len(message.text) > PART_LENGTH
+
+
+@dataclass(eq=False)
 class Job:
     """Messages that were submitted together. Several workers may each hold a share of them."""
 
@@ -68,22 +73,47 @@ class Queue:
         self._resize(len(job.messages), sum(map(weigh, job.messages)))
 
     def take(self, budget: int) -> list[Share]:
-        """The oldest messages, up to the first that brings their weight to the budget."""
-        shares = []
+        """The oldest messages, up to the first that brings their weight to the budget.
+
+        A long message goes alone, or those beside it would wait for all its parts.
+        """
+        shares: list[Share] = []
         while self._jobs and budget > 0:
             job = self._jobs[0]
-            start, weight = job.taken, 0
-            while job.taken < len(job.messages) and weight < budget:
-                weight += weigh(job.messages[job.taken])
-                job.taken += 1
-            if job.taken == len(job.messages):
-                self._jobs.popleft()
-            self._resize(start - job.taken, -weight)
-            # Nobody is left to read the results of a job that was cancelled or has failed.
-            if not job.future.done():
-                shares.append(Share(job, start, job.messages[start : job.taken], weight))
-                budget -= weight
+            is_alone = is_long(job.messages[job.taken])
+            if is_alone and shares:
+                break
+            if share := self._take_from(job, budget):
+                shares.append(share)
+                budget -= budget if is_alone else share.weight
         return shares
+
+    def take_short(self, budget: int) -> list[Share]:
+        """As `take`, but passing over the jobs whose next message is long."""
+        shares = []
+        for job in [job for job in self._jobs if not is_long(job.messages[job.taken])]:
+            if budget > 0 and (share := self._take_from(job, budget)):
+                shares.append(share)
+                budget -= share.weight
+        return shares
+
+    def _take_from(self, job: Job, budget: int) -> Share | None:
+        """One long message, or short ones up to the budget."""
+        start, weight = job.taken, 0
+        for message in map(job.messages.__getitem__, range(start, len(job.messages))):
+            if weight and (weight >= budget or is_long(message)):
+                break
+            weight += weigh(message)
+            job.taken += 1
+            if is_long(message):
+                break
+        if job.taken == len(job.messages):
+            self._jobs.remove(job)
+        self._resize(start - job.taken, -weight)
+        # Nobody is left to read the results of a job that was cancelled or has failed.
+        if job.future.done():
+            return None
+        return Share(job, start, job.messages[start : job.taken], weight)
 
     def _resize(self, messages: int, weight: int) -> None:
         self.depth += messages

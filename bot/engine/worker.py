@@ -2,7 +2,7 @@
 
 Requests and replies are pickled, each behind its length. The process is a fresh interpreter, since
 a fork of the engine would inherit the connectors' sockets and threads. Where it safely can, it
-serves as a template instead: its forks are the workers, and they share its models' memory.
+serves as a fork server instead: its forks are the workers, and they share its models' memory.
 """
 
 import gc
@@ -14,15 +14,19 @@ import socket
 import stat
 import struct
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from time import perf_counter
 from typing import IO, Any
 
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.logs import configure_logging
 from nivaradi.bot.runner import Runner
+from nivaradi.processors import Result
 
 LENGTH = struct.Struct("!I")
+_TIME_SLICE_SECONDS = 0.05
 
 
 def frame(value: object) -> bytes:
@@ -51,18 +55,31 @@ def work() -> None:
             # It would also write to every object of the models, and so end their sharing.
             gc.set_threshold(100_000)
             gc.freeze()
-            is_template = bool(held) and _unshareable() == held
-            _send(replies, is_template)
-            if is_template:
+            is_fork_server = bool(held) and _unshareable() == held
+            _send(replies, is_fork_server)
+            if is_fork_server:
                 replies.close()
                 line = _fork_on_order(socket.socket(fileno=orders))
                 requests, replies = line.makefile("rb"), line.makefile("wb")
                 _send(replies, os.getpid())
-            while True:
-                results = runner.run(_receive(requests))
-                _send(replies, (results, runner.stage_seconds))
+            _answer_batches(runner, requests, replies)
         except NivaradiError as error:
             _send(replies, error)
+
+
+def _answer_batches(runner: Runner, requests: IO[bytes], replies: IO[bytes]) -> None:
+    """A reply without results means that a long batch has paused. A request of None resumes it."""
+    unfinished: list[Iterator[list[Result] | None]] = []
+    while True:
+        if (messages := _receive(requests)) is not None:
+            unfinished.append(runner.run_in_steps(messages))
+        pause_at = perf_counter() + _TIME_SLICE_SECONDS
+        results = next(unfinished[-1])
+        while results is None and perf_counter() < pause_at:
+            results = next(unfinished[-1])
+        if results is not None:
+            unfinished.pop()
+        _send(replies, (results, runner.take_statistics()))
 
 
 def _unshareable() -> set[Path]:

@@ -7,9 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nivaradi.models.folder import BUNDLED
 from nivaradi.models.hashing import Floats, WordMemo, starts_of
+from nivaradi.models.routing.acronyms import load_acronyms
 from nivaradi.models.routing.homographs import is_only_sinhala, opens_as_sinhala
-from nivaradi.models.routing.origins import ENGLISH, FIRST_FOREIGN, NAME, SINHALA, WordOrigins, fold
+from nivaradi.models.routing.origins import (
+    ENGLISH,
+    FIRST_FOREIGN,
+    KIND,
+    NAME,
+    SINHALA,
+    WordOrigins,
+    fold,
+)
 
 LANGUAGES = ("english", "singlish", "other")
 _ENGLISH, _SINGLISH = range(2)
@@ -51,8 +61,9 @@ _STRAY, _CAPITALISED_STRAY = 1e-6, 0.03
 
 
 class Router:
-    def __init__(self, origins: WordOrigins) -> None:
+    def __init__(self, origins: WordOrigins, acronyms: frozenset[str] = frozenset()) -> None:
         self.origins = origins
+        self.acronyms = acronyms
         count = len(origins.unseen)
         foreign = range(FIRST_FOREIGN, count)
         styles = [_ALL_ENGLISH, _MOSTLY_SINHALA, _MOSTLY_ENGLISH]
@@ -69,7 +80,8 @@ class Router:
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Router":
-        return cls(WordOrigins.load(folder))
+        folder = folder or BUNDLED / KIND
+        return cls(WordOrigins.load(folder), load_acronyms(folder))
 
     def route(
         self, messages: Sequence[Sequence[Sequence[str]]], expected: Sequence[str | None]

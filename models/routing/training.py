@@ -1,6 +1,6 @@
 """Builds a routing model from word counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.hashing import Floats, ngram_buckets
+from nivaradi.models.routing.acronyms import save_acronyms
 from nivaradi.models.routing.corpus import frequencies
 from nivaradi.models.routing.origins import (
     COST_STEPS_PER_NAT,
@@ -37,7 +38,13 @@ _LEARNING_RATE = 0.08
 _UNSEEN_ENGLISH, _UNSEEN_SINHALA, _UNSEEN_NAMES, _UNSEEN_FOREIGN = 0.03, 0.08, 0.35, 0.25
 
 
-def train(counts: Sequence[Counts], out: Path, sources: list[Source], seed: int = 0) -> None:
+def train(
+    counts: Sequence[Counts],
+    acronyms: Iterable[str],
+    out: Path,
+    sources: list[Source],
+    seed: int = 0,
+) -> None:
     """`counts` are the words of English, Sinhala, names, and then each foreign language."""
     unseen = [_UNSEEN_ENGLISH, _UNSEEN_SINHALA, _UNSEEN_NAMES]
     unseen += [_UNSEEN_FOREIGN] * (len(counts) - FIRST_FOREIGN)
@@ -55,6 +62,7 @@ def train(counts: Sequence[Counts], out: Path, sources: list[Source], seed: int 
     )
     with writing(out, manifest) as folder:
         _with_lexicon(spelling, counts).save(folder)
+        save_acronyms(folder, acronyms)
 
 
 def _fit_spelling(counts: Sequence[Counts], random: np.random.Generator) -> Floats:

@@ -51,7 +51,7 @@ def speed(data: Path) -> None:
     seconds: Counter[str] = Counter()
     while batch := list(islice(messages, BATCH)):
         runner.run(batch)
-        seconds.update(runner.stage_seconds)
+        seconds.update(runner.take_statistics().stage_seconds)
     for stage, total in seconds.items():
         print(f"{stage:<10} {total / COMMENTS * 1e6:6.0f} µs a comment")
     moderation = seconds.pop("moderate")

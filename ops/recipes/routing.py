@@ -15,6 +15,7 @@ from rapidfuzz.distance import OSA
 from nivaradi.bot.files import read_lines
 from nivaradi.models.folder import Source
 from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.routing.acronyms import find_acronyms
 from nivaradi.models.routing.corpus import count_words, frequencies, without_loans, words_of
 from nivaradi.models.routing.training import train
 
@@ -28,6 +29,8 @@ SOURCES = [
     Source("Sri Lankan names", "University of Moratuwa; Maduka Jayalath", "none stated; MIT"),
     Source("wordfreq 3.1", "Robyn Speer", "CC BY-SA 4.0"),
     Source("Everyday English", "Tatoeba and four dialogue corpora: see docs/routing.md", "mixed"),
+    Source("Students' messages", "IT3040 students: see docs/singlish.md", "none stated"),
+    Source("English news and Wikipedia", "See docs/english.md", "mixed"),
     Source("LexNorm 2015", "Baldwin et al. 2015", "none stated"),
     Source("TOEFL-Spell", "Flor, Fried and Rozovskaya 2019", "CC BY-SA 4.0"),
     Source("Birkbeck spelling errors", "Roger Mitton", "none stated"),
@@ -220,7 +223,16 @@ def foreign_origins(data: Path, english: Counter[str]) -> list[Counter[str]]:
     ]
 
 
+def cased_text(data: Path) -> Iterator[str]:
+    """Local chat, where `API` is shouted Sinhala, and edited English, for its many acronyms."""
+    yield from read_lines(data / "sinhala/romanized/comments.txt.xz")
+    yield from column(data / "sinhala/everyday/students-train.tsv.xz")
+    yield from read_lines(data / "sinhala/everyday/written.tsv.xz")
+    for name in ("news", "wikipedia"):
+        yield from islice(read_lines(data / f"english/text/{name}.txt.xz"), 200_000)
+
+
 if __name__ == "__main__":
     data, out = map(Path, sys.argv[1:])
     local = local_origins(data, listed("en", 60_000))
-    train([*local, *foreign_origins(data, local[0])], out, SOURCES)
+    train([*local, *foreign_origins(data, local[0])], find_acronyms(cased_text(data)), out, SOURCES)

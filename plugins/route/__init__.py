@@ -33,9 +33,11 @@ def register_commands(commands: Commands) -> None:
 
 
 def _build(resources: Resources) -> Processor:
+    from nivaradi.processors.identifiers import IdentifierFinder
     from nivaradi.processors.route import Route
 
-    return Route(resources.model("routing"))
+    router = resources.model("routing")
+    return Route(router, IdentifierFinder(router, resources.model("normalization")))
 
 
 def _load(folder: Path) -> object:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,6 +43,7 @@ def train_routing(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Learn to tell languages apart. A line of text may be WORD<TAB>COUNT."""
+    from nivaradi.models.routing.acronyms import find_acronyms
     from nivaradi.models.routing.corpus import count_words, frequencies, without_loans
     from nivaradi.models.routing.training import train
 
@@ -60,7 +62,8 @@ def train_routing(
                 f"{path} has only {len(words):,} different words. A router knows no others, so "
                 "this one will miss much of that language."
             )
-    train(counts, out, [Source(path.name) for path in paths], seed)
+    acronyms = find_acronyms(chain(*(read_texts(path, encoding) for path in (english, singlish))))
+    train(counts, acronyms, out, [Source(path.name) for path in paths], seed)
 
 
 def evaluate_routing(

@@ -57,6 +57,32 @@ async def test_a_person_goes_ahead_of_bulk_that_came_first():
     assert finished == ["BUSY", "PERSON", "BULK"]
 
 
+@pytest.mark.parametrize("lane", Lane)
+async def test_a_long_message_neither_holds_up_a_person_nor_meets_the_deadline(lane):
+    slow = Options(stages=("slow",))
+    async with engine_with(deadline=2) as engine:
+        long = engine.submit([Message("word " * 5_000, options=slow)], "test", lane)
+        queued = engine.submit([Message("more " * 400, options=slow)], "test", Lane.PEOPLE)
+        assert (await engine.process(Message("hi", options=slow), "test")).text == "HI"
+        assert not long.done()
+        assert [(await job)[0].text for job in (long, queued)] == ["WORD " * 5_000, "MORE " * 400]
+
+
+async def test_a_long_message_survives_the_death_of_its_worker_between_parts():
+    async with engine_with() as engine:
+        long = Message("word " * 800, options=Options(stages=("slow",)))
+        waiting = engine.submit([long], "test", Lane.BULK)
+        assert (await engine.process(*messages("!die"), "test")).refusal
+        assert [result.text for result in await waiting] == ["WORD " * 800]
+
+
+async def test_a_stage_edits_only_the_spans_that_it_declares_and_the_rest_are_counted():
+    message = Message("see https://a.lk/1 @amal", options=Options(stages=("unlink", "shout")))
+    async with engine_with() as engine:
+        assert (await engine.process(message, "test")).text == "SEE gone @amal"
+    assert sample(engine, "refused_edits_total", stage="unlink", cause="protected") == 1
+
+
 async def test_a_full_lane_refuses_people_and_holds_back_bulk(tmp_path):
     async with engine_with(queue_size=2) as engine:
         engine.submit(messages(f"!wait {tmp_path / 'go'}"), "test", Lane.BULK)
@@ -142,7 +168,7 @@ async def test_a_process_that_holds_a_thread_or_a_connection_is_never_forked(sta
 
 
 @linux_only
-async def test_a_template_killed_from_outside_is_replaced(kill_unnoticed):
+async def test_a_fork_server_killed_from_outside_is_replaced(kill_unnoticed):
     async with engine_with(workers=2) as engine:
         workers = await worker_processes(engine)
         await kill_unnoticed(workers[0].ppid())

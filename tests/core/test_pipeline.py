@@ -4,13 +4,17 @@ import subprocess
 import sys
 from contextlib import closing
 
+import pandas
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from nivaradi.bot import Pipeline
 from nivaradi.bot.settings import EngineSettings, PipelineSettings, Settings
 from nivaradi.models.errors import NivaradiError
 from nivaradi.processors import MAX_MESSAGE_LENGTH, Cause, Message, Options, Span
+from nivaradi.processors.edits import apply_edits
 from tests.support import NIVARADI, environment
 
 TROUBLE = ("trouble", "shout")
@@ -62,6 +66,29 @@ def test_a_lone_surrogate_is_refused_and_can_still_be_written_as_json(pipeline):
     result = pipeline.process("ab\ud83d")
     assert result.refusal.kind is Cause.NOT_UNICODE
     assert json.loads(result.to_json())["original"] == "ab\ud83d"
+
+
+def test_a_missing_value_gives_an_empty_result(pipeline):
+    results = pipeline.process_many([None, float("nan"), pandas.NA, pandas.NaT, 12, "mama yanawa"])
+    assert [result.text for result in results] == ["", "", "", "", "12", "මම යනවා"]
+
+
+def test_suggestions_count_offsets_in_the_original_and_are_not_applied(pipeline):
+    result = pipeline.process("x x y", stages=("unsure",))
+    assert (result.text, result.confidence) == ("aaa aaa y", 0.25)
+    assert [(e.start, e.end, e.replacement) for e in result.suggestions] == [(4, 5, "b")]
+    assert pipeline.process("x y", stages=("unsure", "shout")).suggestions == ()
+
+
+@given(st.lists(st.sampled_from(["x ", "y. ", "\n\n", "@a ", "`c d` ", "z" * 700]), max_size=9))
+def test_a_long_message_gives_in_parts_what_its_pieces_give(pipeline, pieces):
+    piece, times = "".join(pieces) + " ", 60
+    one = pipeline.process(piece, stages=("unsure",))
+    long = pipeline.process((piece * times)[:MAX_MESSAGE_LENGTH], stages=("unsure",))
+    assert apply_edits(long.original, long.edits) == long.text
+    assert long.text.startswith(one.text * min(times, MAX_MESSAGE_LENGTH // len(piece)))
+    assert {long.original[edit.start : edit.end] for edit in long.suggestions} <= {"y"}
+    assert bool(long.suggestions) == bool(one.suggestions)
 
 
 def test_an_unknown_stage_is_refused_at_the_start():

@@ -44,6 +44,30 @@ def protected(text):
         ("10:30pm", "number"),
         ("99.9%", "number"),
         ("21st", "number"),
+        ("9 p.m", "number"),
+        ("50µm", "number"),
+        ("µm", "unit"),
+        ("o_O", "emoji"),
+        ("<br/>", "tag"),
+        ("<font color='red' size=2>", "tag"),
+        ("&nbsp;", "tag"),
+        ("\x1b[1;31m", "tag"),
+        ("{{ amount }}", "template"),
+        ("${x}", "template"),
+        ("{name}", "template"),
+        ("%(name)s", "template"),
+        ("old_notes_v2", "identifier"),
+        ("result=NaN", "identifier"),
+        ("P@ssw0rd", "identifier"),
+        ("JIRA-1234", "identifier"),
+        ("ORD/2024/001", "identifier"),
+        ("wp ka 4521", "identifier"),
+        ("loadAll()", "identifier"),
+        ("--dry-run", "identifier"),
+        ("123e4567-e89b-12d3-a456-426614174000", "identifier"),
+        ("A/L", "acronym"),
+        ("WI-FI", "acronym"),
+        ("xxl", "acronym"),
     ],
 )
 def test_detects(span, kind):
@@ -61,10 +85,54 @@ def test_detects(span, kind):
         "I don`t know, I can`t say",
         "note:please come",
         "wait...come later",
+        "<mama heta enawa>",
+        "{mama heta enawa}",
+        "_mama enawa_",
+        "mama&oya",
+        "select one from the list",
+        "import karanna ba",
+        "git push karanna",
+        "hari(mama enawa)",
+        "if (and only if) you come",
+        "for you in kandy: a gift",
     ],
 )
 def test_allows(text):
     assert protected(text) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "SELECT nme, addr FROM usr WHERE id = 5",
+        "select * from oya",
+        "update usr set nme = 1",
+        "def gana(mama):",
+        "for mama in api:",
+        "from os import pth",
+        "const wada = api.gana;",
+        "if (mama == oya) {",
+        "print(mama, oya)",
+        "gana = mila * wada",
+        '{"nama": "mama"}',
+        "git commit -m 'mama heta'",
+        "sudo apt install mama",
+    ],
+)
+def test_a_line_of_code_is_one_span(line):
+    assert protected(f"meka balanna\n  {line}\nhari da") == [(line, "code_line")]
+
+
+@pytest.mark.parametrize(
+    "text", ['<a href="https://a.lk/x">', "[see](https://a.lk/x)", 'link = "https://a.lk/x"']
+)
+def test_markup_does_not_hide_a_link(text):
+    assert ("https://a.lk/x", "url") in protected(text)
+
+
+def test_a_unit_is_protected_before_its_number():
+    assert protected("km 4k") == [("km", "unit")]
+    assert protected("mm 5ta enawa") == []
 
 
 def test_a_link_ends_before_the_punctuation_of_its_sentence():

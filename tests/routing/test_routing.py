@@ -4,16 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nivaradi.models.normalization import Normalizer
 from nivaradi.models.routing import Router
 from nivaradi.models.routing.corpus import count_words
 from nivaradi.processors import Draft, Language, Message, Options
+from nivaradi.processors.identifiers import IdentifierFinder
 from nivaradi.processors.route import Route
 from tests.support import ROOT, run_cli
 
 
 @pytest.fixture(scope="module")
 def route():
-    return Route(Router.load())
+    router = Router.load()
+    return Route(router, IdentifierFinder(router, Normalizer.load()))
 
 
 def sentences(route, text, expected=None):
@@ -30,6 +33,10 @@ def sentences(route, text, expected=None):
         ("Welcome Senali", "english"),
         ("nooo wayyy", "english"),
         ("mama gedara yanawa", "singlish"),
+        ("amma", "singlish"),
+        ("Ayubowan!", "singlish"),
+        ("thanks amma", "english"),
+        ("Kasun", "english"),
         ("MAMA GEDARA YANAWA", "singlish"),
         ("𝐦𝐚𝐦𝐚 𝐞𝐧𝐚𝐰𝐚", "singlish"),
         ("mn hta ennm", "singlish"),

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from nivaradi.bot.hooks import Stage, hookimpl
-from nivaradi.processors import Edit, Findings, Flag
+from nivaradi.processors import Edit, Findings, Flag, Output
 from nivaradi.processors.tokens import LATIN
 
 
@@ -30,6 +30,37 @@ class Threaded(Shout):
 class Connected(Shout):
     def __init__(self):
         self.sockets = socket.socketpair()
+
+
+class Slow(Shout):
+    def process(self, drafts):
+        time.sleep(sum(len(draft.text) for draft in drafts) / 10_000)
+        return super().process(drafts)
+
+
+class Unlink:
+    """Asks to replace every protected span."""
+
+    def process(self, drafts):
+        return [
+            Findings([Edit(span.start, span.end, "gone", "unlink") for span in draft.protected])
+            for draft in drafts
+        ]
+
+
+class Unsure:
+    """Is half sure of `a` for `x`, and only suggests `b` for `y`."""
+
+    def process(self, drafts):
+        return [
+            Findings(self.edits(draft, "x", "aaa"), suggestions=self.edits(draft, "y", "b"))
+            for draft in drafts
+        ]
+
+    def edits(self, draft, old, new):
+        return [
+            Edit(t.start, t.end, new, "unsure", score=0.5) for t in words(draft) if t.text == old
+        ]
 
 
 class Trouble:
@@ -55,6 +86,8 @@ class Trouble:
                 return Findings(flags=[Flag("abuse", 1.0, 0, len(order), "it asked for a flag")])
             case "!pid":
                 return Findings([Edit(0, len(order), str(os.getpid()), "pid")])
+            case "!drop":
+                return Findings([Edit(len(order) + 1, len(order) + 1 + len(rest), "", "drop")])
             case "!outside":
                 return Findings([Edit(0, 1_000_000, "", "vandalism")])
         return Findings()
@@ -66,7 +99,12 @@ def words(draft):
 
 @hookimpl
 def register_processors():
-    yield Stage("shout", "Puts every word in capitals.", lambda resources: Shout())
+    yield Stage(
+        "shout", "Puts every word in capitals.", lambda resources: Shout(), (), {Output.EDITS}
+    )
+    yield Stage("slow", "Takes its time.", lambda resources: Slow(), (), {Output.EDITS})
+    yield Stage("unlink", "Removes links.", lambda resources: Unlink(), may_edit={"url"})
+    yield Stage("unsure", "Scores its edits.", lambda resources: Unsure(), (), {Output.EDITS})
     yield Stage("trouble", "Fails on request.", lambda resources: Trouble())
     yield Stage("doomed", "Dies while it loads.", lambda resources: Trouble().obey("!die", ""))
     yield Stage("threaded", "Starts a thread.", lambda resources: Threaded())
