@@ -23,6 +23,7 @@ from nivaradi.models.routing.origins import (
 
 LANGUAGES = ("english", "singlish", "other")
 _ENGLISH, _SINGLISH = range(2)
+_Mask = NDArray[np.bool_]
 
 # English leads by more than its share of chat: turning it into Sinhala is the worst mistake.
 _PRIORS = {
@@ -49,6 +50,8 @@ class _Style(NamedTuple):
 # `da`, `wela`) that show Sinhala grammar: a rarer one may be only a dish or a quotation.
 _LOAN, _GRAMMAR, _QUOTED = -3, -2, -1
 _COMMON, _RARE = 1e-3, 1e-4
+_ODDS_OF_COMMON_SINHALA, _ODDS_OF_RARE_SINHALA = 500, 100_000
+"""A word is plainly Sinhala if Singlish uses it this many times as often as English does."""
 _ALL_ENGLISH = _Style(_QUOTED, ENGLISH, (0.01, 0.91, 0.08), 1.0)
 _MOSTLY_SINHALA = _Style(_LOAN, SINHALA, (0.25, 0.70, 0.05), 0.85)
 _MOSTLY_ENGLISH = _Style(ENGLISH, _GRAMMAR, (0.75, 0.20, 0.05), 0.15)
@@ -76,7 +79,7 @@ class Router:
         self._capitalised[NAME] += _CAPITALISED_NAMES
         # Column 1, English with none of its own words, gains nothing by a capital.
         self._capitalised[:, 1] = self._plain[:, 1] * (1 - _CAPITALISED_NAMES)
-        self._memo = WordMemo(self._word_scores, mixtures.shape[1] + 1)
+        self._memo = WordMemo(self._word_scores, mixtures.shape[1] + 2)
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Router":
@@ -95,7 +98,9 @@ class Router:
             return []
         owners = np.arange(len(messages)).repeat([*map(len, messages)])
         priors = np.array([_PRIORS.get(language, _PRIORS[None]) for language in expected])[owners]
-        evidence, is_telling = self._evidence(sentences)
+        evidence, is_telling, is_all_sinhala = self._evidence(sentences)
+        # English quotes `amma` as it does a name, but a message of nothing else is not English.
+        evidence[is_all_sinhala & (np.bincount(owners)[owners] == 1), _ENGLISH] = -np.inf
         floors = evidence[:, _SINGLISH] - _HOMOGRAPH_EVIDENCE
         for row in np.flatnonzero(~is_telling & (evidence[:, _ENGLISH] < floors)).tolist():
             if expected[owners[row]] != "singlish" and not opens_as_sinhala(sentences[row]):
@@ -112,17 +117,20 @@ class Router:
             priors = priors * (1 - _TRUST_IN_NEIGHBOURS) + others * _TRUST_IN_NEIGHBOURS
         return [LANGUAGES[best] for best in (likelihoods * priors).argmax(axis=1).tolist()]
 
-    def _evidence(self, sentences: Sequence[Sequence[str]]) -> tuple[Floats, NDArray[np.bool_]]:
-        """Log-likelihoods [sentences, LANGUAGES], and which have a word that only Sinhala has."""
+    def _evidence(self, sentences: Sequence[Sequence[str]]) -> tuple[Floats, _Mask, _Mask]:
+        """Log-likelihoods [sentences, LANGUAGES], which sentences have a word that only Sinhala
+        has, and in which every word is plainly Sinhala.
+        """
         words = [word for sentence in sentences for word in _telling_case(sentence)]
         sums = np.add.reduceat(self._memo.rows(words), starts_of([*map(len, sentences)]))
         # A sentence needs a word of its language's own: take away the chance that it has none.
-        whole, borrowed = sums[:, :-1:2], sums[:, 1::2]
+        whole, borrowed = sums[:, :-2:2], sums[:, 1:-2:2]
         styles = whole + np.log(np.maximum(-np.expm1(borrowed - whole), 1e-12)) + self._style_priors
-        return np.logaddexp.reduceat(styles, _FIRST_STYLES, axis=1), sums[:, -1] > 0
+        evidence = np.logaddexp.reduceat(styles, _FIRST_STYLES, axis=1)
+        return evidence, sums[:, -2] > 0, sums[:, -1] == 0
 
     def _word_scores(self, words: list[str]) -> Floats:
-        """[words, columns + 1] Each mixture's log-likelihood, then whether only Sinhala has it."""
+        """[words, columns + 2] Log-likelihoods, then: only Sinhala has it; not plainly Sinhala."""
         stored, scale = self.origins.look_up(words)
         english, sinhala = stored[:, ENGLISH], stored[:, SINHALA]
         loan = 1.7 * np.minimum(english, _COMMON / scale)
@@ -132,7 +140,8 @@ class Router:
         capitalised = np.array([word[0].isupper() for word in words])[:, None]
         mixed = np.where(capitalised, likelihoods @ self._capitalised, likelihoods @ self._plain)
         only_sinhala = map(is_only_sinhala, map(fold, words), english * scale, sinhala * scale)
-        return np.column_stack([np.log(mixed), [*only_sinhala]])
+        odds = np.where(sinhala * scale >= _RARE, _ODDS_OF_COMMON_SINHALA, _ODDS_OF_RARE_SINHALA)
+        return np.column_stack([np.log(mixed), [*only_sinhala], sinhala < odds * english])
 
 
 def _mixtures(origins: int, styles: list[_Style]) -> Floats:
