@@ -30,15 +30,16 @@ _PHONE = regex.compile(r"(?:(?:00)?940?|0|(?=7))(\d{9})")
 
 class Mask:
     def process(self, drafts: Sequence[Draft]) -> list[Findings]:
-        return [Findings(_edits(draft.text)) for draft in drafts]
+        return [Findings(find_details(draft.text)) for draft in drafts]
 
 
 def mask_text(text: str) -> str:
     """For text that does not go through the pipeline, such as a record's other fields."""
-    return apply_edits(text, _edits(text))
+    return apply_edits(text, find_details(text))
 
 
-def _edits(text: str) -> list[Edit]:
+def find_details(text: str) -> list[Edit]:
+    """An edit for each personal detail, sorted and disjoint."""
     if not _MAY_HAVE_DETAILS.search(text):
         return []
     emails = (_edit(found.start("user"), found.end(), "EMAIL") for found in _EMAIL.finditer(text))
