@@ -7,6 +7,7 @@ from typing import Any
 
 from nivaradi.bot.config import load_settings
 from nivaradi.bot.engine.background import BackgroundEngine
+from nivaradi.bot.frames import to_frame
 from nivaradi.bot.runner import Runner
 from nivaradi.bot.settings import Settings
 from nivaradi.processors import Message, Result
@@ -65,6 +66,21 @@ class Pipeline:
             return self._engine(chosen.stages).process(messages)
         batches = (messages[at : at + _BATCH_SIZE] for at in range(0, len(messages), _BATCH_SIZE))
         return [result for batch in batches for result in self.run(batch)]
+
+    def process_column(self, column: Any, command: str = "fix", **options: Any) -> Any:
+        """Process a column of a data frame.
+
+        Args:
+            column: A pandas or Polars `Series`.
+            command: As for `process`.
+            **options: As for `process`.
+
+        Returns:
+            A frame of the same library, and for pandas with the same index. It has the column
+            itself, masked if masking is on, and then the columns that the CLI adds.
+        """
+        chosen = self.settings.options(command, **options)
+        return to_frame(column, lambda cells: self.process_many(cells, command, **options), chosen)
 
     def start_workers(self) -> None:
         """Have them load the configured stages now, and take every call from now on."""

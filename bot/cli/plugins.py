@@ -1,3 +1,5 @@
+"""`nivaradi plugins`."""
+
 from nivaradi.bot.registry import registry
 
 

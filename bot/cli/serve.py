@@ -1,3 +1,5 @@
+"""`nivaradi serve`."""
+
 from nivaradi.bot.cli.common import ConfigOption, ModelsOption, read_settings
 
 

@@ -1,4 +1,4 @@
-"""CSV and TSV, with whichever separator the file really uses."""
+"""CSV and TSV: detects the separator and quoting, and guards output against formula injection."""
 
 import csv
 import re
@@ -9,64 +9,82 @@ from pathlib import Path
 from typing import IO
 
 from nivaradi.bot.errors import NivaradiError
+from nivaradi.bot.files.lines import MAX_LINE_LENGTH, read_raw_lines
 from nivaradi.bot.files.table import (
     SAMPLE_ROWS,
+    Dialect,
     Row,
     Table,
-    extent,
+    filled_width,
     find_header,
+    has_column_names,
     make_table,
-    names_columns,
 )
-from nivaradi.bot.files.text import MAX_LINE_LENGTH, read_raw_lines
 
 _SEPARATORS = ",;\t|"
 # It stops an unclosed quote from swallowing a whole file.
 csv.field_size_limit(MAX_LINE_LENGTH)
 
-_FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
-_NUMBER = re.compile(r"\s*[+-][\d.,]*(?:[eE][+-]?\d+)?%?\s*")
+# In a file without quoting, a spreadsheet would still strip the quotes around a formula.
+_FORMULA = {True: re.compile(r"[\t\r]|\s*[=+@-]"), False: re.compile(r'[\t\r]|[\s"]*[=+@-]')}
+# A number, a phone number or a handle names no function and no link, so it can call nothing.
+_HARMLESS = re.compile(
+    r" *(?:[+-][\d.,]*(?:[eE][+-]?\d+)?%?|\+[\d(][\d ().\xa0-]*+|@[\w.\u0b80-\u0dff\u200d-]+)\s*"
+)
+_NEEDS_QUOTES = re.compile(r"[\t\r\n]")
 
 
-def read_delimited(path: Path, wanted: Sequence[str], encoding: str, usual: str) -> Table:
+def read_delimited(path: Path, wanted: Sequence[str], encoding: str, default: str) -> Table:
     # `max` keeps the first of equals, which is the separator that the file's name promises.
-    separator = max(usual + _SEPARATORS, key=lambda s: _fitness(path, wanted, encoding, s, usual))
+    separator = max(
+        default + _SEPARATORS, key=lambda s: _separator_score(path, wanted, encoding, s, default)
+    )
     quoted = separator != "\t" or _uses_quotes(path, encoding)
     rows = _quoted_rows(path, encoding, separator) if quoted else _plain_rows(path, encoding)
     table = make_table(path, rows, wanted)
-    table.separator = separator
+    table.dialect = Dialect(separator, quoted)
     return table
 
 
-def write_delimited(file: IO[str], rows: Iterable[Sequence[str]], separator: str) -> None:
+def write_delimited(
+    file: IO[str], rows: Iterable[Sequence[str]], dialect: Dialect, guard_formulas: bool
+) -> int:
+    """Returns the number of cells that got an apostrophe, because they could run as a formula."""
     # RFC 4180 asks for CRLF. With LF alone, the csv module would not quote a cell that holds a CR.
-    writer = csv.writer(file, delimiter=separator, lineterminator="\r\n")
+    writer = csv.writer(file, delimiter=dialect.separator, lineterminator="\r\n")
+    starts_formula = _FORMULA[dialect.quoted].match
+    guarded = 0
     for row in rows:
-        writer.writerow([f"'{cell}" if _would_run(cell) else cell for cell in row])
+        cells = list(row)
+        for at, cell in enumerate(row):
+            if guard_formulas and starts_formula(cell) and not _HARMLESS.fullmatch(cell):
+                cells[at] = f"'{cell}"
+                guarded += 1
+        if dialect.quoted or any(map(_NEEDS_QUOTES.search, cells)):
+            writer.writerow(cells)
+        else:
+            file.write(dialect.separator.join(cells) + "\r\n")
+    return guarded
 
 
-def _would_run(cell: str) -> bool:
-    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
-
-
-def _fitness(
-    path: Path, wanted: Sequence[str], encoding: str, separator: str, usual: str
+def _separator_score(
+    path: Path, wanted: Sequence[str], encoding: str, separator: str, default: str
 ) -> tuple[bool, bool, float]:
     """How well the file's first rows read with this separator."""
     sample: list[Row] = []
     tabs = separator == "\t"
     rows = _plain_rows(path, encoding) if tabs else _quoted_rows(path, encoding, separator)
     with suppress(NivaradiError):
-        for row in islice(filter(extent, rows), SAMPLE_ROWS):
+        for row in islice(filter(filled_width, rows), SAMPLE_ROWS):
             sample.append(Row(row.line, [cell.strip('"') for cell in row.cells]))
     if not sample:
         return False, False, 0
     header, *body = sample[find_header(sample, wanted) :]
-    named, width = names_columns(header, wanted), len(header.cells)
+    named, width = has_column_names(header, wanted), len(header.cells)
     agreement = sum(len(row.cells) == width for row in [header, *body]) / (len(body) + 1)
     # Every wrong separator reads a file as one neat column.
     if width == 1:
-        return named, False, separator == usual
+        return named, False, separator == default
     return named, agreement > 0.5 and len(body) * 2 >= len(sample) - 4, agreement
 
 

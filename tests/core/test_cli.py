@@ -83,6 +83,20 @@ def test_an_interrupt_ends_it_quietly_and_keeps_the_old_output(tmp_path, stop):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.parquet"])
+def test_a_hang_up_leaves_no_rows_behind(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with start("-o", tmp_path / name, "--report", tmp_path / "report.html", "--diff") as process:
+        process.stdin.write(b"private words\n")
+        # The diff is shown once the row has gone to the writer.
+        assert b"PRIVATE" in process.stderr.readline()
+        assert list(tmp_path.iterdir())
+        process.send_signal(signal.SIGHUP)
+        assert process.stderr.read() == b""
+        assert process.wait() == 128 + signal.SIGHUP
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_terminal_shows_progress_and_then_a_summary(tmp_path):
     gate, (screen, terminal) = tmp_path / "gate", pty.openpty()
     (source := tmp_path / "in.txt").write_text("a\n" * 999 + f"!wait {gate}\n")
@@ -106,6 +120,9 @@ def test_a_terminal_shows_progress_and_then_a_summary(tmp_path):
         (["--encoding", "hex"], {}, "no encoding named hex"),
         (["--encoding", "utf-16"], {}, "Standard input is not utf-16"),
         (["-i", "a.csv", "--sheet", "May"], {}, "a.csv is not one"),
+        (["--keep-english", "--spell-english"], {}, "either --keep-english or --spell-english"),
+        (["--report", "a.csv"], {}, "must end in .html"),
+        (["-i", "a.html", "-o", "b.html", "--report", "b.html"], {}, "its own file"),
         (["--model", "."], {}, "cannot be opened: FileNotFoundError"),
         ([], {"pipeline__stages": "doomed"}, "died while loading"),
     ],

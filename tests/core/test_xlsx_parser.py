@@ -1,12 +1,12 @@
 """Workbooks as Excel writes them, which openpyxl does not: with a table of shared strings."""
 
-import tracemalloc
 from zipfile import ZipFile
 
 import pytest
 
 from nivaradi.bot.files import read_table
 from nivaradi.models.errors import NivaradiError
+from tests.core.file_helpers import peak_memory
 
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -88,11 +88,6 @@ def test_memory_does_not_grow_with_the_rows(tmp_path):
     def peak(count):
         rows = "".join(f'<row ht="9"><c t="s"><v>{n}</v></c></row>' for n in range(count))
         path = save(tmp_path, rows, "".join(f"<si><t>{n:0200}</t></si>" for n in range(count)))
-        tracemalloc.start()
-        try:
-            assert sum(1 for _ in read_table(path).rows) == count
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        return peak_memory(path, count)
 
     assert peak(10_000) < 2 * peak(1_000)
