@@ -15,7 +15,10 @@ from nivaradi.processors.tokens import LATIN, Token
 
 ACRONYM, IDENTIFIER, NUMBER = "acronym", "identifier", "number"
 
-_WORTH_A_LOOK = re.compile(r"\d[^\W\d]|[^\W\d]\d|\B[A-Z]|\b[A-HJ-Z]\b")
+_WORTH_A_LOOK = re.compile(
+    # A digit beside a letter, a capital inside a word, or a capital alone other than `I`.
+    r"[A-Z0-9](?:(?<=[^\W\d]\d)|(?<=\d)[^\W\d]|(?<=\w[A-Z])|(?<=[A-HJ-Z])\b)"
+)
 _DIGIT_AFTER_A_LETTER = re.compile(r"\D\d")
 _COUNT = re.compile(r"(?P<word>[A-Za-z][a-z]{2,})(?P<figure>\d+)(?:a?k|ta|kata|kin|ma)")
 _INNER_CAPITAL = re.compile("[a-z][A-Z]")

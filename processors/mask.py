@@ -1,6 +1,5 @@
 """Replaces phone, identity card and payment card numbers and e-mail addresses with placeholders."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 import phonenumbers
@@ -51,9 +50,12 @@ def find_details(text: str) -> list[Edit]:
 def _numbers(text: str) -> Iterator[Edit]:
     """People group digits as they please, so each run of neighbouring groups is tried."""
     groups = list(_DIGITS.finditer(text))
+    values = ["".join(str(int(digit)) for digit in group[0]) for group in groups]
     masked_to = 0
     for first, group in enumerate(groups):
-        if group.start() < masked_to or _DATE.match(text, group.start()):
+        # Only a leading zero is ever set apart by itself.
+        is_stray = len(group[0]) == 1 and values[first] != "0"
+        if is_stray or group.start() < masked_to or _DATE.match(text, group.start()):
             continue
         digits, longest = "", None
         for last in range(first, len(groups)):
@@ -62,7 +64,7 @@ def _numbers(text: str) -> Iterator[Edit]:
                 break
             if digits and not _SEPARATOR.fullmatch(text, groups[last - 1].end(), start):
                 break
-            digits += "".join(str(unicodedata.decimal(digit, 0)) for digit in groups[last][0])
+            digits += values[last]
             is_grouped_as_a_card = last == first or len(group[0]) == 4
             longest = _identify(text, group.start(), end, digits, is_grouped_as_a_card) or longest
         if longest:

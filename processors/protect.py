@@ -3,6 +3,7 @@
 Those that only a vocabulary can tell from words are found in `identifiers`.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from operator import attrgetter
@@ -101,11 +102,17 @@ _MAY_HOLD_AN_ADDRESS = {"tag", "template", "identifier", _CODE_LINE}
 _EVERY_KIND = tuple(_PATTERNS)
 _ADDRESSES = ("markup", "url", "email", "domain", "mention")
 
-# Most of a message is plain words. Skipping them saves trying each pattern at each letter.
+# Most messages are plain words alone, and `re` is the quicker at telling so.
+_NOT_ONLY_WORDS = re.compile(
+    r"""[^a-z\u0D80-\u0DFF\u200D\s,!?.'"]|\.[a-z]|\b(?:x|uwu)""", re.IGNORECASE
+)
+# Most of any other message is plain words. Skipping them saves trying each pattern there.
 _PLAIN_WORDS = (
     r"(?<!\S)(?:(?!x|rs|uwu|[a-z]{1,4}+\.?\ (?:[a-z]{2,3}+[ -]?)?\d)"
     r"[a-z\u0D80-\u0DFF\u200D]++[,!?.]?(?:\ ++|$))++(*SKIP)(*FAIL)"
 )
+_REST_OF_A_WORD = r"[a-z]++(*SKIP)(*FAIL)"
+_MAY_OPEN_A_SPAN = r"""[^\s(),!?'">\[}]"""
 # A word may also start where a colour code, which ends in a letter, has ended.
 _NOT_IN_A_WORD = r"(?:(?<![a-z0-9])|\G(?<=\[[0-9;]{0,40}m))"
 
@@ -114,15 +121,19 @@ _NOT_IN_A_WORD = r"(?:(?<![a-z0-9])|\G(?<=\[[0-9;]{0,40}m))"
 def _scanner(kinds: tuple[str, ...]) -> regex.Pattern[str]:
     """Compiled on first use, since that takes longer than all the rest of `--help`."""
     named = {kind: f"(?P<{kind}>{_PATTERNS[kind]})" for kind in kinds}
-    anywhere = [pattern for kind, pattern in named.items() if kind in _MAY_TOUCH_A_WORD]
-    at_a_start = [pattern for kind, pattern in named.items() if kind not in _MAY_TOUCH_A_WORD]
-    alternatives = [_PLAIN_WORDS, *anywhere, f"{_NOT_IN_A_WORD}(?:{'|'.join(at_a_start)})"]
+    anywhere = "|".join(named[kind] for kind in kinds if kind in _MAY_TOUCH_A_WORD)
+    at_a_start = "|".join(named[kind] for kind in kinds if kind not in _MAY_TOUCH_A_WORD)
+    alternatives = [
+        _PLAIN_WORDS,
+        f"(?={_MAY_OPEN_A_SPAN})(?:{anywhere}|{_NOT_IN_A_WORD}(?:{at_a_start}))",
+        _REST_OF_A_WORD,
+    ]
     return regex.compile("|".join(alternatives), regex.IGNORECASE)
 
 
 def find_protected(text: str, known: Iterable[Span] = ()) -> list[Span]:
     """The protected spans of `text` together with those already `known`, sorted and disjoint."""
-    found = _scan(_EVERY_KIND, text, 0, len(text))
+    found = _scan(_EVERY_KIND, text, 0, len(text)) if _NOT_ONLY_WORDS.search(text) else []
     if lines := [Span(start, end, _CODE_LINE) for start, end in find_code_lines(text)]:
         found = merge([*lines, *found])
     if any(span.kind in _MAY_HOLD_AN_ADDRESS for span in found):
