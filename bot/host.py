@@ -13,6 +13,7 @@ from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.hooks import Connector, ConnectorKind
 from nivaradi.bot.registry import registry
 from nivaradi.bot.settings import Settings
+from nivaradi.bot.signals import termination_signals
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +102,7 @@ async def serve(settings: Settings) -> None:
     # Messages make no cycles, yet by default the search for some takes 30% of this process.
     gc.set_threshold(50_000)
     host = Host(settings)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, *termination_signals()):
         # Windows has no such handlers. There, Ctrl-C cancels the host.
         with suppress(NotImplementedError):
             asyncio.get_running_loop().add_signal_handler(number, host.stopping.set)

@@ -31,8 +31,10 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("training") and not find_spec("tensorflow"):
-        pytest.skip("training needs TensorFlow, which is not installed for this Python")
+    for marker in item.iter_markers("training"):
+        for library in marker.args or ["tensorflow"]:
+            if not find_spec(library):
+                pytest.skip(f"this training needs {library}, which has no wheel for this Python")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,9 +12,10 @@ from nivaradi.bot.cli import plugins, serve, text
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.hooks import Commands
 from nivaradi.bot.registry import registry
+from nivaradi.bot.signals import termination_signals
 
-# Windows has no SIGHUP.
-_TERMINATING_SIGNALS = {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}
+# The newest Python for which each of these has a wheel. pyproject.toml has the same limits.
+_NEWEST_PYTHON = {"gensim": (3, 13), "keras": (3, 14), "tensorflow": (3, 14)}
 
 
 def build_app() -> typer.Typer:
@@ -36,10 +37,8 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     # As an exception, so that workers are stopped and half-written output is removed.
-    for number in _TERMINATING_SIGNALS:
-        # `nohup` asks for a signal to be ignored.
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    for number in termination_signals():
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
     # Sinhala cannot be printed in the encodings that some locales give a pipe.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
@@ -48,10 +47,17 @@ def main() -> None:
     except (NivaradiError, OSError) as error:
         sys.exit(f"nivaradi: {error}")
     except ModuleNotFoundError as error:
-        sys.exit(
-            f"nivaradi: {error.name} is not installed. Training needs the train extra: "
-            "run pip install '.[train]' in Nivaradi's checkout."
+        sys.exit(f"nivaradi: {_explain_missing(str(error.name))}")
+
+
+def _explain_missing(library: str) -> str:
+    install = "run pip install '.[train]' in Nivaradi's checkout."
+    if (newest := _NEWEST_PYTHON.get(library)) and sys.version_info[:2] > newest:
+        return (
+            f"This training needs {library}, and so Python 3.11 to {newest[0]}.{newest[1]}. "
+            f"With one of those, {install} The model that it writes works on any Python."
         )
+    return f"{library} is not installed. Training needs the train extra: {install}"
 
 
 def _print_version(wanted: bool) -> None:
