@@ -33,6 +33,13 @@ class Metrics:
         self.connector_ready = self.gauge("connector_ready", "1 while it is ready.", "connector")
 
     def counter(self, name: str, meaning: str, *labels: str) -> Counter:
+        """Register a counter, or get the one that has this name. So too `gauge` and `histogram`.
+
+        Args:
+            name: Without the prefix `nivaradi_`.
+            meaning: Its help text.
+            *labels: The names of its labels.
+        """
         return self._add(Counter(f"nivaradi_{name}", meaning, labels, registry=None), name)
 
     def gauge(self, name: str, meaning: str, *labels: str) -> Gauge:

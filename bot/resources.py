@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 
 
 class Resources:
+    """Given to `Stage.build`.
+
+    Attributes:
+        settings: All the settings. A plugin reads its own with `settings.section`.
+    """
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._loaded: dict[str, tuple[ModelKind, Any]] = {}

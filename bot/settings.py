@@ -1,4 +1,4 @@
-"""What can be set, and the options that each command makes of it."""
+"""The schema of the settings, and the options that each command makes of them."""
 
 import json
 import math
@@ -146,7 +146,12 @@ class Settings(Section):
         return next((s for s in self.plugin_sections if isinstance(s, kind)), None) or kind()
 
     def options(self, command: Command | str = Command.FIX, **changes: Any) -> Options:
-        """The options for a message sent with this command, with any of their fields changed."""
+        """The options for a message.
+
+        Args:
+            command: Which of the five text commands it is for.
+            **changes: Fields of `Options`, which override the settings.
+        """
         configured = Options(
             mask=self.pipeline.mask,
             keep_english=self.translation.keep_english,

@@ -106,6 +106,7 @@ class Draft:
         return tokenize(self.text, self.protected)
 
     def tokens_in(self, sentence: Sentence) -> list[Token]:
+        """The tokens of one of `sentences`."""
         first = bisect_left(self.tokens, sentence.start, key=_start)
         return self.tokens[first : bisect_left(self.tokens, sentence.end, first, key=_start)]
 

@@ -1,4 +1,4 @@
-"""The arithmetic of edits: choosing among them, applying them, and chaining one set to the next."""
+"""Operations on edits: resolving overlaps, applying, composing, and mapping offsets."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence

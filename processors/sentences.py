@@ -1,4 +1,4 @@
-"""Finds where sentences end in chat, whose punctuation is often missing and often decoration."""
+"""Sentence splitting for chat, whose punctuation is often missing and often decoration."""
 
 import re
 

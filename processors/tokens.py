@@ -1,4 +1,4 @@
-"""Cuts text into words, punctuation and protected spans. Spacing belongs to no token."""
+"""The tokenizer: words, punctuation and protected spans. Spacing belongs to no token."""
 
 from collections.abc import Iterable
 
@@ -26,6 +26,8 @@ _TOKEN = regex.compile(
 
 
 class Token(Struct, frozen=True, gc=False):
+    """A word, a symbol or a protected span, with its offsets in the draft's text."""
+
     start: int
     end: int
     text: str

@@ -1,4 +1,4 @@
-"""Hands whatever is waiting to whichever worker is free."""
+"""The scheduler: it batches waiting messages dynamically, and gives them to free workers."""
 
 import asyncio
 import logging
@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Any, Self
 
 from nivaradi.bot.engine.processes import DIED_LOADING, Launcher, Worker, WorkerLostError
-from nivaradi.bot.engine.queue import Job, Lane, Queue, Share, is_long
+from nivaradi.bot.engine.queue import Job, JobSlice, Lane, Queue, is_long
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.metrics import Metrics
 from nivaradi.bot.settings import Settings
@@ -21,11 +21,11 @@ log = logging.getLogger(__name__)
 
 # A batch is sized to take this long, which is as long as a person should wait behind bulk work.
 _BATCH_SECONDS = 0.05
-_LEAST_BUDGET, _FIRST_BUDGET, _GREATEST_BUDGET = 200, 2_000, 50_000
+_MIN_BUDGET, _FIRST_BUDGET, _MAX_BUDGET = 200, 2_000, 50_000
 # The models are faster on larger batches, so bulk takes those once no person has come for a while.
-_UNHURRIED_FACTOR, _UNHURRIED_AFTER_SECONDS = 5, 60
+_BULK_FACTOR, _BULK_ONLY_AFTER_SECONDS = 5, 60
 # About 32 short messages. Cutting work finer to share it would cost more than it saves.
-_WORTH_A_WORKER = 2_500
+_MIN_WEIGHT_PER_WORKER = 2_500
 
 
 class OverloadedError(Exception):
@@ -82,13 +82,29 @@ class Engine:
                 raise outcome
 
     async def process(self, message: Message, source: str) -> Result:
-        """Answer a person who is waiting. `source` names the connector in the metrics."""
+        """Answer a person who is waiting.
+
+        Args:
+            message: With options from `Settings.options`.
+            source: The connector's name, for the metrics.
+
+        Raises:
+            OverloadedError: If too many people are waiting already.
+        """
         return (await self.submit([message], source, Lane.PEOPLE))[0]
 
     async def submit_bulk(
         self, messages: Sequence[Message], source: str
     ) -> asyncio.Future[list[Result]]:
-        """Wait for room, which is the back-pressure, then queue the messages behind people's."""
+        """Wait for room, which is the back-pressure, then queue the messages behind people's.
+
+        Args:
+            messages: Any number of them. Workers share them out.
+            source: The connector's name, for the metrics.
+
+        Returns:
+            A future of the results, in order.
+        """
         has_room = self._queues[Lane.BULK].has_room
         while not has_room.is_set():
             await has_room.wait()
@@ -113,16 +129,16 @@ class Engine:
         return job.future
 
     def _dispatch(self) -> None:
-        unhurried = perf_counter() - self._latest_person > _UNHURRIED_AFTER_SECONDS
-        longest = self._budget * (_UNHURRIED_FACTOR if unhurried else 1)
+        is_bulk_only = perf_counter() - self._latest_person > _BULK_ONLY_AFTER_SECONDS
+        longest = self._budget * (_BULK_FACTOR if is_bulk_only else 1)
         for queue in self._queues.values():
-            even_share = max(math.ceil(queue.weight / len(self._workers)), _WORTH_A_WORKER)
-            while self._idle and (shares := queue.take(min(longest, even_share))):
-                self._track(asyncio.create_task(self._run_batch(self._idle.pop(), shares)))
-            if self._reserve and queue.weight >= _WORTH_A_WORKER:
-                self._track(asyncio.create_task(self._call_up(self._reserve.pop())))
+            even_share = max(math.ceil(queue.weight / len(self._workers)), _MIN_WEIGHT_PER_WORKER)
+            while self._idle and (slices := queue.take(min(longest, even_share))):
+                self._track(asyncio.create_task(self._run_batch(self._idle.pop(), slices)))
+            if self._reserve and queue.weight >= _MIN_WEIGHT_PER_WORKER:
+                self._track(asyncio.create_task(self._start_reserve(self._reserve.pop())))
 
-    async def _call_up(self, worker: Worker) -> None:
+    async def _start_reserve(self, worker: Worker) -> None:
         """It is given no batch until it is ready, since another worker may be free sooner."""
         # Its first batch will try again, and has a caller to tell.
         with suppress(NivaradiError, WorkerLostError, OSError):
@@ -133,28 +149,28 @@ class Engine:
         self._unfinished.add(future)
         future.add_done_callback(self._unfinished.discard)
 
-    async def _run_batch(self, worker: Worker, shares: list[Share]) -> None:
-        results = await self._results_or_fail(worker, shares)
+    async def _run_batch(self, worker: Worker, slices: list[JobSlice]) -> None:
+        results = await self._results_or_fail(worker, slices)
         self._release(worker)
         # Let the worker be sent its next batch before this one's callers take over the loop.
-        asyncio.get_running_loop().call_soon(self._deliver, shares, results)
+        asyncio.get_running_loop().call_soon(self._deliver, slices, results)
 
     async def _serve_people(self, worker: Worker) -> None:
         """Between the parts of a long message, so that nobody waits for all of it."""
-        if shares := self._queues[Lane.PEOPLE].take_short(self._budget):
-            self._deliver(shares, await self._results_or_fail(worker, shares))
+        if slices := self._queues[Lane.PEOPLE].take_short(self._budget):
+            self._deliver(slices, await self._results_or_fail(worker, slices))
 
-    async def _results_or_fail(self, worker: Worker, shares: list[Share]) -> list[Result]:
+    async def _results_or_fail(self, worker: Worker, slices: list[JobSlice]) -> list[Result]:
         """If the batch cannot be run at all, its jobs get the error and there are no results."""
         started = perf_counter()
         try:
-            results = await self._results(worker, [m for share in shares for m in share.messages])
+            results = await self._results(worker, [m for piece in slices for m in piece.messages])
         except Exception as error:
-            for share in shares:
-                if not share.job.future.done():
-                    share.job.future.set_exception(error)
+            for piece in slices:
+                if not piece.job.future.done():
+                    piece.job.future.set_exception(error)
             return []
-        self._fit_budget(sum(share.weight for share in shares), perf_counter() - started)
+        self._fit_budget(sum(piece.weight for piece in slices), perf_counter() - started)
         return results
 
     def _release(self, worker: Worker) -> None:
@@ -171,17 +187,17 @@ class Engine:
         except WorkerLostError as lost:
             self.metrics.workers_lost.labels(lost.cause).inc()
             log.warning("Replacing a worker", extra={"cause": lost.cause, "batch": len(messages)})
-            # A worker can be killed from outside, so one death does not convict a lone message.
+            # A worker can be killed from outside, so a lone message is tried twice.
             if len(messages) == 1 and (retried or lost.cause is Cause.DEADLINE):
                 return [Result.refused(messages[0], lost.cause, str(lost))]
             return [(await self._results(worker, [m], retried=True))[0] for m in messages]
 
-    def _deliver(self, shares: list[Share], results: list[Result]) -> None:
+    def _deliver(self, slices: list[JobSlice], results: list[Result]) -> None:
         cursor = 0
-        for share in shares if results else ():
-            job, own = share.job, results[cursor : cursor + len(share.messages)]
+        for piece in slices if results else ():
+            job, own = piece.job, results[cursor : cursor + len(piece.messages)]
             cursor += len(own)
-            job.deliver(share.start, own)
+            job.deliver(piece.start, own)
             self.metrics.record_results(job.source, own)
             self.metrics.wait_seconds.labels(job.lane).observe(perf_counter() - job.submitted)
 
@@ -190,7 +206,7 @@ class Engine:
         if weight >= self._budget or seconds > _BATCH_SECONDS:
             fitting = int(weight * _BATCH_SECONDS / seconds)
             gradual = min(max(fitting, self._budget // 2), self._budget * 2)
-            self._budget = min(max(gradual, _LEAST_BUDGET), _GREATEST_BUDGET)
+            self._budget = min(max(gradual, _MIN_BUDGET), _MAX_BUDGET)
 
 
 async def _carry_on() -> None:

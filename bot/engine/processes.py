@@ -106,24 +106,24 @@ class Launcher:
     async def close(self) -> None:
         """Call it once the workers are stopped, since the fork server waits for its forks."""
         if self._fork_server:
-            (server, orders), self._fork_server = self._fork_server, None
+            (server, fork_requests), self._fork_server = self._fork_server, None
             # A fork of this process may hold the socket too, so closing alone would not do.
-            with orders:
-                orders.shutdown(socket.SHUT_WR)
+            with fork_requests:
+                fork_requests.shutdown(socket.SHUT_WR)
             await server.communicate(b"")
 
     async def _fork(self) -> Process:
         if self._fork_server and _has_hung_up(self._fork_server[1]):
             await self.close()
         if not self._fork_server:
-            orders, theirs = socket.socketpair()
+            fork_requests, theirs = socket.socketpair()
             with theirs:
                 process, self._may_fork = await self._spawn(theirs.fileno())
             if not self._may_fork:
-                orders.close()
+                fork_requests.close()
                 return process
             assert process.child
-            self._fork_server = process.child, orders
+            self._fork_server = process.child, fork_requests
         ours, theirs = socket.socketpair()
         # If the fork server has just died, the reply below says so.
         with theirs, suppress(ConnectionError):
@@ -132,13 +132,13 @@ class Launcher:
         fork.fork_pid = await fork.reply()
         return fork
 
-    async def _spawn(self, orders: int | None = None) -> tuple[Process, bool]:
-        """A fresh interpreter, and whether it has become a fork server that reads `orders`."""
+    async def _spawn(self, fork_requests: int | None = None) -> tuple[Process, bool]:
+        """A fresh interpreter, and whether it has become a fork server."""
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-c", f"from {worker.__name__} import work; work()"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            pass_fds=[orders] if orders else (),
+            pass_fds=[fork_requests] if fork_requests else (),
             env=dict(os.environ) | _ONE_THREAD,
             limit=_READ_BUFFER,
             **_OWN_PROCESS_GROUP,
@@ -147,7 +147,7 @@ class Launcher:
         assert child.stdin
         process = Process(child.stdout, child.stdin, child)
         try:
-            is_fork_server = await process.ask((self.settings, orders))
+            is_fork_server = await process.ask((self.settings, fork_requests))
         except WorkerLostError:
             # If none has ever loaded, trying again for each message would only hide the fault.
             if not self._has_loaded:

@@ -1,4 +1,4 @@
-"""Where messages wait for a worker, and how they are cut into batches."""
+"""The queues in which messages wait for a worker, and how batches are taken from them."""
 
 import asyncio
 from collections import deque
@@ -23,7 +23,7 @@ class Lane(StrEnum):
     BULK = "bulk"
 
 
-def weigh(message: Message) -> int:
+def weight_of(message: Message) -> int:
     return len(message.text) + _MESSAGE_WEIGHT
 
 
@@ -33,7 +33,7 @@ def is_long(message: Message) -> bool:
 
 @dataclass(eq=False)
 class Job:
-    """Messages that were submitted together. Several workers may each hold a share of them."""
+    """Messages that were submitted together. Several workers may each hold a slice of them."""
 
     messages: Sequence[Message]
     source: str
@@ -52,7 +52,7 @@ class Job:
 
 
 @dataclass
-class Share:
+class JobSlice:
     job: Job
     start: int
     messages: Sequence[Message]
@@ -70,40 +70,40 @@ class Queue:
 
     def put(self, job: Job) -> None:
         self._jobs.append(job)
-        self._resize(len(job.messages), sum(map(weigh, job.messages)))
+        self._resize(len(job.messages), sum(map(weight_of, job.messages)))
 
-    def take(self, budget: int) -> list[Share]:
+    def take(self, budget: int) -> list[JobSlice]:
         """The oldest messages, up to the first that brings their weight to the budget.
 
         A long message goes alone, or those beside it would wait for all its parts.
         """
-        shares: list[Share] = []
+        slices: list[JobSlice] = []
         while self._jobs and budget > 0:
             job = self._jobs[0]
             is_alone = is_long(job.messages[job.taken])
-            if is_alone and shares:
+            if is_alone and slices:
                 break
-            if share := self._take_from(job, budget):
-                shares.append(share)
-                budget -= budget if is_alone else share.weight
-        return shares
+            if piece := self._take_from(job, budget):
+                slices.append(piece)
+                budget -= budget if is_alone else piece.weight
+        return slices
 
-    def take_short(self, budget: int) -> list[Share]:
+    def take_short(self, budget: int) -> list[JobSlice]:
         """As `take`, but passing over the jobs whose next message is long."""
-        shares = []
+        slices = []
         for job in [job for job in self._jobs if not is_long(job.messages[job.taken])]:
-            if budget > 0 and (share := self._take_from(job, budget)):
-                shares.append(share)
-                budget -= share.weight
-        return shares
+            if budget > 0 and (piece := self._take_from(job, budget)):
+                slices.append(piece)
+                budget -= piece.weight
+        return slices
 
-    def _take_from(self, job: Job, budget: int) -> Share | None:
+    def _take_from(self, job: Job, budget: int) -> JobSlice | None:
         """One long message, or short ones up to the budget."""
         start, weight = job.taken, 0
         for message in map(job.messages.__getitem__, range(start, len(job.messages))):
             if weight and (weight >= budget or is_long(message)):
                 break
-            weight += weigh(message)
+            weight += weight_of(message)
             job.taken += 1
             if is_long(message):
                 break
@@ -113,7 +113,7 @@ class Queue:
         # Nobody is left to read the results of a job that was cancelled or has failed.
         if job.future.done():
             return None
-        return Share(job, start, job.messages[start : job.taken], weight)
+        return JobSlice(job, start, job.messages[start : job.taken], weight)
 
     def _resize(self, messages: int, weight: int) -> None:
         self.depth += messages

@@ -1,4 +1,4 @@
-"""A worker's own side: it loads a runner, then answers batches until the engine hangs up.
+"""The worker process: it loads a runner, then answers batches until the engine hangs up.
 
 Requests and replies are pickled, each behind its length. The process is a fresh interpreter, since
 a fork of the engine would inherit the connectors' sockets and threads. Where it safely can, it
@@ -46,21 +46,21 @@ def work() -> None:
     logging.getLogger("nivaradi.bot.registry").disabled = True
     with suppress(EOFError, ConnectionError):
         try:
-            settings, orders = _receive(requests)
+            settings, fork_requests = _receive(requests)
             configure_logging(settings)
-            held = orders and _unshareable()
+            held = fork_requests and _fork_hazards()
             runner = Runner(settings)
             runner.warm_up()
             # A batch makes many small objects and no cycles, so a collection would find nothing.
             # It would also write to every object of the models, and so end their sharing.
             gc.set_threshold(100_000)
             gc.freeze()
-            is_fork_server = bool(held) and _unshareable() == held
+            is_fork_server = bool(held) and _fork_hazards() == held
             _send(replies, is_fork_server)
             if is_fork_server:
                 replies.close()
-                line = _fork_on_order(socket.socket(fileno=orders))
-                requests, replies = line.makefile("rb"), line.makefile("wb")
+                connection = _serve_forks(socket.socket(fileno=fork_requests))
+                requests, replies = connection.makefile("rb"), connection.makefile("wb")
                 _send(replies, os.getpid())
             _answer_batches(runner, requests, replies)
         except NivaradiError as error:
@@ -82,17 +82,17 @@ def _answer_batches(runner: Runner, requests: IO[bytes], replies: IO[bytes]) -> 
         _send(replies, (results, runner.take_statistics()))
 
 
-def _unshareable() -> set[Path]:
+def _fork_hazards() -> set[Path]:
     """Threads, whose locks a fork would find held, and whatever is open for writing."""
     me = Path("/proc/self")
     files = (path for path in me.glob("fd/*") if path.exists())
     return {*me.glob("task/*"), *(path for path in files if path.lstat().st_mode & stat.S_IWUSR)}
 
 
-def _fork_on_order(orders: socket.socket) -> socket.socket:
-    """An order is a socket to the engine. Only the fork that is made for it ever returns."""
-    with orders:
-        while descriptors := socket.recv_fds(orders, 1, 1)[1]:
+def _serve_forks(fork_requests: socket.socket) -> socket.socket:
+    """Each request is a socket to the engine. Only the fork that is made for it ever returns."""
+    with fork_requests:
+        while descriptors := socket.recv_fds(fork_requests, 1, 1)[1]:
             _reap(os.WNOHANG)
             if os.fork() == 0:
                 return socket.socket(fileno=descriptors[0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nivaradi.bot.hooks import Stage, hookimpl
-from nivaradi.processors import Draft, Edit, Findings, Language
+from nivaradi.processors import Draft, Edit, Findings, Language, Output
 
 LONGEST_ACRONYM = 4
 
@@ -26,4 +26,5 @@ def register_processors() -> Iterator[Stage]:
         summary="Puts shouted English in lower case.",
         build=lambda resources: Calm(),
         languages={Language.ENGLISH},
+        produces={Output.EDITS},
     )

@@ -7,14 +7,14 @@ from rapidfuzz.distance import Levenshtein
 from spellchecker import SpellChecker
 
 from nivaradi.models.folder import BUNDLED
-from nivaradi.models.normalization.normalizer import KIND, TABLES, Tables
+from nivaradi.models.normalization.normalizer import KIND, TABLES, NormalizationTables
 from nivaradi.models.routing.origins import ENGLISH, NAME, SINHALA, WordOrigins
 from nivaradi.models.scores.wer import words_of
 
 
 def shipped_entries() -> Iterator[tuple[str, str]]:
     """What the shipped normalizer knows, for a user who brings no dictionary."""
-    tables = msgspec.json.decode((BUNDLED / KIND / TABLES).read_bytes(), type=Tables)
+    tables = msgspec.json.decode((BUNDLED / KIND / TABLES).read_bytes(), type=NormalizationTables)
     yield from tables.shorthand.items()
     yield from tables.misspellings.items()
     yield from ((short, readings[0]) for short, readings in tables.guesses.items())

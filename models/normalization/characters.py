@@ -1,4 +1,4 @@
-"""Gives one encoding to words that look the same but were typed differently."""
+"""Unicode normalization: one encoding for words that look alike but were typed differently."""
 
 import re
 import unicodedata

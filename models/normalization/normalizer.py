@@ -1,4 +1,4 @@
-"""The tables of a normalization model, and the look-ups that they serve."""
+"""Lexical normalization by table look-up: short forms, misspellings and elongated words."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class Rewrite(NamedTuple):
     kind: str
 
 
-class Cue(msgspec.Struct, frozen=True, array_like=True):
+class ContextRule(msgspec.Struct, frozen=True, array_like=True):
     """A reading that holds only after or before certain words, as `r` does in `we r`."""
 
     reading: str
@@ -35,12 +35,12 @@ class Cue(msgspec.Struct, frozen=True, array_like=True):
     before: list[str]
 
 
-class Tables(msgspec.Struct):
+class NormalizationTables(msgspec.Struct):
     """All keys are in lower case."""
 
     shorthand: dict[str, str]
     misspellings: dict[str, str]
-    cues: dict[str, list[Cue]]
+    cues: dict[str, list[ContextRule]]
     guesses: dict[str, list[str]]
     """English readings too doubtful to apply without a language model."""
     singlish: dict[str, str]
@@ -52,7 +52,7 @@ class Tables(msgspec.Struct):
 
 
 class Normalizer:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: NormalizationTables) -> None:
         self._tables = tables
         self._keep = frozenset(tables.keep)
 
@@ -60,13 +60,13 @@ class Normalizer:
     def load(cls, folder: Path | None = None) -> "Normalizer":
         folder = folder or BUNDLED / KIND
         verify(folder, KIND, FORMAT_VERSION)
-        return cls(msgspec.json.decode((folder / TABLES).read_bytes(), type=Tables))
+        return cls(msgspec.json.decode((folder / TABLES).read_bytes(), type=NormalizationTables))
 
     def english(self, word: str, previous: str = "", following: str = "") -> Rewrite | None:
         """The usual form of a word in an English sentence, if it is certain. All in lower case."""
-        for cue in self._tables.cues.get(word, ()):
-            if previous in cue.after or following in cue.before:
-                return Rewrite(cue.reading, SHORTHAND)
+        for rule in self._tables.cues.get(word, ()):
+            if previous in rule.after or following in rule.before:
+                return Rewrite(rule.reading, SHORTHAND)
         if full := self._tables.shorthand.get(word):
             return Rewrite(full, SHORTHAND)
         if right := self._tables.misspellings.get(word):
@@ -88,7 +88,7 @@ class Normalizer:
         word = word.lower()
         certain = self.english(word)
         readings = [certain.text] if certain else []
-        readings += [cue.reading for cue in self._tables.cues.get(word, ())]
+        readings += [rule.reading for rule in self._tables.cues.get(word, ())]
         readings += self._tables.guesses.get(word, ())
         return tuple(dict.fromkeys(map(str.lower, readings)))
 

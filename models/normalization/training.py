@@ -1,4 +1,4 @@
-"""Builds the tables of a normalization model. A rewrite gets in only if it has no real rival."""
+"""Builds the tables of a normalization model, from the rewrites that are unambiguous."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,7 +13,13 @@ from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from nivaradi.models.folder import BUNDLED, Manifest, Source, verify, writing
-from nivaradi.models.normalization.normalizer import FORMAT_VERSION, KIND, TABLES, Cue, Tables
+from nivaradi.models.normalization.normalizer import (
+    FORMAT_VERSION,
+    KIND,
+    TABLES,
+    ContextRule,
+    NormalizationTables,
+)
 from nivaradi.models.romanize import Habit, romanize
 
 _WORD = re.compile(r"[A-Za-z0-9]+(?:'[a-z]+)?")
@@ -22,11 +28,11 @@ _DIGIT_SOUNDS = {"^to": "2", "^fore?": "4", "one$": "1", "(ate|eat|ait)$": "8"}
 _LISTED_WORDS = 20_000
 _COMMON_WORDS = 3000
 _DOMINANCE = 8
-"""How many times as common as all its rivals a reading must be."""
+"""How many times as common as all its competitors a reading must be."""
 
 
 @dataclass(frozen=True)
-class Corpus:
+class NormalizationCorpus:
     english: Iterable[str]
     """Edited text. Whatever it uses a few times, in any case, is a word, a name or an acronym."""
     singlish: Iterable[str]
@@ -41,7 +47,7 @@ class Corpus:
     names: Iterable[str] = ()
 
 
-def train(corpus: Corpus, out: Path, sources: list[Source]) -> None:
+def train(corpus: NormalizationCorpus, out: Path, sources: list[Source]) -> None:
     as_typed = Counter(word for line in corpus.english for word in _WORD.findall(line))
     english: Counter[str] = Counter()
     for word, count in as_typed.items():
@@ -51,9 +57,9 @@ def train(corpus: Corpus, out: Path, sources: list[Source]) -> None:
     dictionary = set(SpellChecker())
     sinhala = _full_spellings(corpus.sinhala)
     pairs = [(wrong.lower(), right) for wrong, right in corpus.misspellings]
-    # Even edited text has its slips, but they are rare beside the right spelling.
-    slips = {wrong for wrong, right in pairs if english[wrong] * 50 < english[right.lower()]}
-    valid = dictionary | keep | names | {w for w, n in english.items() if n > 1 and w not in slips}
+    # Even edited text has its typos, but they are rare beside the right spelling.
+    typos = {wrong for wrong, right in pairs if english[wrong] * 50 < english[right.lower()]}
+    valid = dictionary | keep | names | {w for w, n in english.items() if n > 1 and w not in typos}
     words = [w for w, _ in english.most_common(_LISTED_WORDS) if w in valid and w.isascii()]
     common = {w for w in words[:_COMMON_WORDS] if w.isalpha() and as_typed[w] * 3 > english[w]}
 
@@ -71,7 +77,7 @@ def train(corpus: Corpus, out: Path, sources: list[Source]) -> None:
     not_words = shorthand.keys() | misspellings.keys()
     english_words = (dictionary | keep | set(words)) - shorthand.keys()
     usual = _usual_singlish(singlish, misspellings | shorthand, sinhala, english_words, names)
-    tables = Tables(
+    tables = NormalizationTables(
         shorthand=shorthand,
         misspellings=misspellings,
         cues=cues,
@@ -93,7 +99,7 @@ def extend(
 ) -> None:
     """The shipped model, in which these short forms and kept words overrule what it knew."""
     shipped = verify(BUNDLED / KIND, KIND, FORMAT_VERSION)
-    tables = msgspec.json.decode((BUNDLED / KIND / TABLES).read_bytes(), type=Tables)
+    tables = msgspec.json.decode((BUNDLED / KIND / TABLES).read_bytes(), type=NormalizationTables)
     (trusted, cues), kept = _trusted(shorthand), _count(keep)
     for word in [*trusted, *kept]:
         for table in (tables.shorthand, tables.misspellings, tables.singlish):
@@ -106,18 +112,20 @@ def extend(
     _save(tables, out, [*shipped.sources, *sources])
 
 
-def _trusted(rows: Iterable[Sequence[str]]) -> tuple[dict[str, str], dict[str, list[Cue]]]:
+def _trusted(rows: Iterable[Sequence[str]]) -> tuple[dict[str, str], dict[str, list[ContextRule]]]:
     """The short forms that always hold, and those that hold only beside certain words."""
     shorthand, cues = {}, defaultdict(list)
     for short, full, after, before in rows:
         if after or before:
-            cues[short.lower()].append(Cue(full, after.lower().split(), before.lower().split()))
+            cues[short.lower()].append(
+                ContextRule(full, after.lower().split(), before.lower().split())
+            )
         else:
             shorthand[short.lower()] = full
     return shorthand, cues
 
 
-def _save(tables: Tables, out: Path, sources: list[Source]) -> None:
+def _save(tables: NormalizationTables, out: Path, sources: list[Source]) -> None:
     manifest = Manifest(kind=KIND, format_version=FORMAT_VERSION, sources=sources)
     with writing(out, manifest) as folder:
         (folder / TABLES).write_bytes(msgspec.json.encode(tables, order="deterministic"))
@@ -127,8 +135,8 @@ def _count(lines: Iterable[str]) -> Counter[str]:
     return Counter(word for line in lines for word in _WORD.findall(line.lower()))
 
 
-def _dominates(count: int, rivals: Iterable[int]) -> bool:
-    return count >= _DOMINANCE * sum(rivals)
+def _dominates(count: int, competitors: Iterable[int]) -> bool:
+    return count >= _DOMINANCE * sum(competitors)
 
 
 def _full_spellings(lines: Iterable[str]) -> set[str]:
@@ -179,8 +187,10 @@ def _clear_misspellings(
         if right not in words or not wrong.isalpha() or distance > reach:
             continue
         near = process.extract(wrong, vocabulary, scorer=OSA.distance, score_cutoff=distance)
-        rivals = (words[word] * (1 if is_attested else 4) for word, *_ in near if word != right)
-        if _dominates(words[right], rivals):
+        competitors = (
+            words[word] * (1 if is_attested else 4) for word, *_ in near if word != right
+        )
+        if _dominates(words[right], competitors):
             clear[wrong] = right
     return clear
 
@@ -206,7 +216,7 @@ def _usual_singlish(
         readings += [shorthand[word]] if word in shorthand else []
         if not readings:
             continue
-        best, *rivals = sorted(readings, key=lambda reading: -counts[reading.lower()])
+        best, *competitors = sorted(readings, key=lambda reading: -counts[reading.lower()])
         is_english = best == shorthand.get(word)
         uses = counts[best.lower()]
         if not is_english and (
@@ -215,8 +225,11 @@ def _usual_singlish(
             continue
         if is_english:
             # Few people drop Sinhala vowels, but most know the English short forms.
-            uses, rivals = uses * 4, [rival for rival in rivals if rival not in english_words]
-        if _dominates(uses, (counts[rival] for rival in rivals)):
+            uses, competitors = (
+                uses * 4,
+                [competitor for competitor in competitors if competitor not in english_words],
+            )
+        if _dominates(uses, (counts[competitor] for competitor in competitors)):
             usual[word] = best
     return usual
 

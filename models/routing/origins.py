@@ -1,4 +1,8 @@
-"""Word-level evidence: how well each origin (English, Sinhala, a name, ...) explains a word."""
+"""Word-level language identification: P(word | origin), for English, Sinhala, names and others.
+
+Known words are in a lexicon. The rest are scored by their hashed character n-grams (feature
+hashing: Weinberger et al. 2009).
+"""
 
 import re
 from collections.abc import Sequence

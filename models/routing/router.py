@@ -1,4 +1,7 @@
-"""Sentence-level routing. Each language is a mixture of word origins; the likeliest one wins."""
+"""Language identification of sentences, by naive Bayes.
+
+Each language is a mixture model over word origins, which allows for code-mixing.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,12 +34,12 @@ _PRIORS = {
     "english": np.array([0.92, 0.06, 0.02]),
     "singlish": np.array([0.02, 0.97, 0.01]),
 }
-_TRUST_IN_NEIGHBOURS = 0.9
+_NEIGHBOUR_WEIGHT = 0.9
 _HOMOGRAPH_EVIDENCE = 1.2
 """In nats, the most that words of both languages say for Singlish. The prior outweighs it."""
 
 
-class _Style(NamedTuple):
+class _Mixture(NamedTuple):
     """A way of writing: the shares of its words that are borrowed, its own, and names."""
 
     borrowed: int
@@ -52,15 +55,15 @@ _LOAN, _GRAMMAR, _QUOTED = -3, -2, -1
 _COMMON, _RARE = 1e-3, 1e-4
 _ODDS_OF_COMMON_SINHALA, _ODDS_OF_RARE_SINHALA = 500, 100_000
 """A word is plainly Sinhala if Singlish uses it this many times as often as English does."""
-_ALL_ENGLISH = _Style(_QUOTED, ENGLISH, (0.01, 0.91, 0.08), 1.0)
-_MOSTLY_SINHALA = _Style(_LOAN, SINHALA, (0.25, 0.70, 0.05), 0.85)
-_MOSTLY_ENGLISH = _Style(ENGLISH, _GRAMMAR, (0.75, 0.20, 0.05), 0.15)
+_ALL_ENGLISH = _Mixture(_QUOTED, ENGLISH, (0.01, 0.91, 0.08), 1.0)
+_MOSTLY_SINHALA = _Mixture(_LOAN, SINHALA, (0.25, 0.70, 0.05), 0.85)
+_MOSTLY_ENGLISH = _Mixture(ENGLISH, _GRAMMAR, (0.75, 0.20, 0.05), 0.15)
 _FOREIGN_SHARES = (0.15, 0.80, 0.05)
-_FIRST_STYLES = (0, 1, 3)
+_FIRST_MIXTURES = (0, 1, 3)
 """Where the styles of each of the languages begin."""
 _CAPITALISED_NAMES = 0.4
 # Any word at all may turn up as a name or a quotation, the more so when it has a capital.
-_STRAY, _CAPITALISED_STRAY = 1e-6, 0.03
+_FLOOR, _CAPITALISED_FLOOR = 1e-6, 0.03
 
 
 class Router:
@@ -70,12 +73,12 @@ class Router:
         count = len(origins.unseen)
         foreign = range(FIRST_FOREIGN, count)
         styles = [_ALL_ENGLISH, _MOSTLY_SINHALA, _MOSTLY_ENGLISH]
-        styles += [_Style(_LOAN, own, _FOREIGN_SHARES, 1 / len(foreign)) for own in foreign]
-        self._style_priors = np.log([style.prior for style in styles])
-        mixtures = _mixtures(count + 3, styles)
-        self._plain = mixtures + _STRAY
+        styles += [_Mixture(_LOAN, own, _FOREIGN_SHARES, 1 / len(foreign)) for own in foreign]
+        self._mixture_priors = np.log([style.prior for style in styles])
+        mixtures = _mixture_matrix(count + 3, styles)
+        self._plain = mixtures + _FLOOR
         self._capitalised = mixtures * (1 - _CAPITALISED_NAMES)
-        self._capitalised[:count] += _CAPITALISED_STRAY
+        self._capitalised[:count] += _CAPITALISED_FLOOR
         self._capitalised[NAME] += _CAPITALISED_NAMES
         # Column 1, English with none of its own words, gains nothing by a capital.
         self._capitalised[:, 1] = self._plain[:, 1] * (1 - _CAPITALISED_NAMES)
@@ -98,11 +101,11 @@ class Router:
             return []
         owners = np.arange(len(messages)).repeat([*map(len, messages)])
         priors = np.array([_PRIORS.get(language, _PRIORS[None]) for language in expected])[owners]
-        evidence, is_telling, is_all_sinhala = self._evidence(sentences)
+        evidence, has_sinhala_word, is_all_sinhala = self._evidence(sentences)
         # English quotes `amma` as it does a name, but a message of nothing else is not English.
         evidence[is_all_sinhala & (np.bincount(owners)[owners] == 1), _ENGLISH] = -np.inf
         floors = evidence[:, _SINGLISH] - _HOMOGRAPH_EVIDENCE
-        for row in np.flatnonzero(~is_telling & (evidence[:, _ENGLISH] < floors)).tolist():
+        for row in np.flatnonzero(~has_sinhala_word & (evidence[:, _ENGLISH] < floors)).tolist():
             if expected[owners[row]] != "singlish" and not opens_as_sinhala(sentences[row]):
                 evidence[row, _ENGLISH] = floors[row]
         likelihoods = np.exp(evidence - evidence.max(axis=1, keepdims=True))
@@ -114,19 +117,21 @@ class Router:
             np.add.at(totals, owners, votes)
             others = totals[owners] - votes
             others /= others.sum(axis=1, keepdims=True) + 1
-            priors = priors * (1 - _TRUST_IN_NEIGHBOURS) + others * _TRUST_IN_NEIGHBOURS
+            priors = priors * (1 - _NEIGHBOUR_WEIGHT) + others * _NEIGHBOUR_WEIGHT
         return [LANGUAGES[best] for best in (likelihoods * priors).argmax(axis=1).tolist()]
 
     def _evidence(self, sentences: Sequence[Sequence[str]]) -> tuple[Floats, _Mask, _Mask]:
         """Log-likelihoods [sentences, LANGUAGES], which sentences have a word that only Sinhala
         has, and in which every word is plainly Sinhala.
         """
-        words = [word for sentence in sentences for word in _telling_case(sentence)]
+        words = [word for sentence in sentences for word in _informative_case(sentence)]
         sums = np.add.reduceat(self._memo.rows(words), starts_of([*map(len, sentences)]))
         # A sentence needs a word of its language's own: take away the chance that it has none.
         whole, borrowed = sums[:, :-2:2], sums[:, 1:-2:2]
-        styles = whole + np.log(np.maximum(-np.expm1(borrowed - whole), 1e-12)) + self._style_priors
-        evidence = np.logaddexp.reduceat(styles, _FIRST_STYLES, axis=1)
+        styles = (
+            whole + np.log(np.maximum(-np.expm1(borrowed - whole), 1e-12)) + self._mixture_priors
+        )
+        evidence = np.logaddexp.reduceat(styles, _FIRST_MIXTURES, axis=1)
         return evidence, sums[:, -2] > 0, sums[:, -1] == 0
 
     def _word_scores(self, words: list[str]) -> Floats:
@@ -144,7 +149,7 @@ class Router:
         return np.column_stack([np.log(mixed), [*only_sinhala], sinhala < odds * english])
 
 
-def _mixtures(origins: int, styles: list[_Style]) -> Floats:
+def _mixture_matrix(origins: int, styles: list[_Mixture]) -> Floats:
     """[origins, columns] Each style with, and then without, the words of its own."""
     columns = []
     for style in styles:
@@ -158,7 +163,7 @@ def _mixtures(origins: int, styles: list[_Style]) -> Floats:
     return mixtures
 
 
-def _telling_case(words: Sequence[str]) -> Sequence[str]:
+def _informative_case(words: Sequence[str]) -> Sequence[str]:
     """Keep a capital only where it hints at a name: not on the first word, nor on all of them."""
     if words[0].islower():
         return words

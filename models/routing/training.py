@@ -66,9 +66,10 @@ def train(
 
 
 def _fit_spelling(counts: Sequence[Counts], random: np.random.Generator) -> Floats:
-    """Logistic regression, by AdaGrad, on as many words of each origin.
+    """Multinomial logistic regression by AdaGrad (Duchi et al. 2011), with the origins balanced.
 
     It is only asked about words outside the lexicon, so rare words count nearly as much as common.
+    It is written in NumPy so that `train routing` needs no train extra.
     """
     words: list[str] = []
     samples = min(_SPELLING_SAMPLES, 20 * max(map(len, counts)))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models.folder import Source
-from nivaradi.models.normalization.training import Corpus, train
+from nivaradi.models.normalization.training import NormalizationCorpus, train
 
 OWN = Path(__file__).with_suffix("")
 SOURCES = [
@@ -30,7 +30,7 @@ def rows(path: Path, *columns: str) -> Iterator[list[str]]:
 def main(data: Path, out: Path) -> None:
     english, sinhala = data / "english", data / "sinhala"
     common_sinhala = islice(rows(sinhala / "dictionary/word-counts.tsv.xz", "sinhala"), 100_000)
-    corpus = Corpus(
+    corpus = NormalizationCorpus(
         english=chain.from_iterable(map(read_lines, sorted(english.glob("text/*.txt.xz")))),
         singlish=read_lines(sinhala / "romanized/comments.txt.xz"),
         sinhala=chain.from_iterable(common_sinhala),

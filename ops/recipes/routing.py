@@ -123,21 +123,21 @@ def mistyped(counts: Counter[str], random: Random) -> Counter[str]:
         for _ in range(6 if len(word) > 3 else 0):
             at = random.randrange(1, len(word) - 1)
             head, letter, tail = word[:at], word[at], word[at + 1 :]
-            slips = [tail, tail[0] + letter + tail[1:], letter * 2 + tail]
-            slips.append(random.choice("aeiou") + tail if letter in "aeiou" else tail)
-            typos[head + random.choice(slips)] += round(count**0.6)
+            endings = [tail, tail[0] + letter + tail[1:], letter * 2 + tail]
+            endings.append(random.choice("aeiou") + tail if letter in "aeiou" else tail)
+            typos[head + random.choice(endings)] += round(count**0.6)
         if len(bare := word[0] + re.sub("[aeiou]", "", word[1:])) > 2:
             typos[bare] += round(count**0.6)
     return typos
 
 
 def near_misses(words: list[str], english: list[str]) -> Iterator[str]:
-    """The words that are a slip or two from a long English word."""
+    """The words that are an edit or two from a long English word."""
     targets = [word for word in english if len(word) > 5]
     for word in words:
-        slips = 2 if len(word) > 6 else 1
+        distance = 2 if len(word) > 6 else 1
         if len(word) > 4 and process.extractOne(
-            word, targets, scorer=OSA.distance, score_cutoff=slips
+            word, targets, scorer=OSA.distance, score_cutoff=distance
         ):
             yield word
 

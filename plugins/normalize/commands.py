@@ -39,7 +39,7 @@ def train_normalization(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Add your own short forms to the shipped model, or build a new one from three corpora."""
-    from nivaradi.models.normalization.training import Corpus, extend, train
+    from nivaradi.models.normalization.training import NormalizationCorpus, extend, train
 
     def rows(path: Path | None, *columns: str, optional: Sequence[str] = ()) -> list[list[str]]:
         return [r.cells for r in read_filled(path, columns, encoding, optional)] if path else []
@@ -56,8 +56,10 @@ def train_normalization(
     paths = (english, singlish, sinhala, shorthand, misspellings, keep)
     sources = [Source(path.name) for path in paths if path]
     if english and singlish and sinhala:
-        slips = rows(misspellings, "wrong", "right")
-        corpus = Corpus(lines(english), lines(singlish), lines(sinhala), short_forms, slips, kept)
+        typos = rows(misspellings, "wrong", "right")
+        corpus = NormalizationCorpus(
+            lines(english), lines(singlish), lines(sinhala), short_forms, typos, kept
+        )
         train(corpus, out, sources)
     elif (short_forms or keep) and not (english or singlish or sinhala or misspellings):
         extend(short_forms, kept, out, sources)

@@ -1,9 +1,9 @@
-"""Times each processor through each door: the engine, the library, the CLI, HTTP, Kafka and chat.
+"""Times the pipeline through each interface: the engine, library, CLI, HTTP, Kafka and chat.
 
-    python -m ops.benchmarks.doors FILE [--stages all translate ...] [--doors engine cli ...]
+    python -m ops.benchmarks.interfaces FILE [--count N] [--interfaces engine cli ...]
 
-FILE has one message a line. Each door starts afresh for each processor, and sees no message twice.
-The output is the tables of docs/benchmarks.md.
+FILE has one message a line. Each interface starts afresh, and sees no message twice. Each stage
+is then timed alone, through the engine. The output is the tables of docs/benchmarks.md.
 """
 
 import argparse
@@ -40,7 +40,7 @@ from tests.chat.stand_ins import PRIVATE, Telegram
 from tests.support import NIVARADI, environment, forget_settings
 from tests.support.server import Server
 
-SHORT, LONG, MANY = 200, 4_000, 20_000
+SHORT, LONG, MANY = 200, 4_000, 10_000
 HTTP_BATCH, KAFKA_BATCH = 500, 200
 # Fewer at once than the bot queues, and enough to keep every worker busy.
 CHAT_IN_FLIGHT = 500
@@ -57,7 +57,7 @@ TITLES = {
 
 Send = Callable[[list[str]], Awaitable[object]]
 """Returns once every text has been answered."""
-Door = Callable[[str], AbstractAsyncContextManager[Send]]
+Interface = Callable[[str], AbstractAsyncContextManager[Send]]
 """Opens with these stages, which have commas between them."""
 Loads = dict[str, list[str]]
 
@@ -196,7 +196,8 @@ def make_loads(path: Path, many: int) -> Loads:
     lines = dict.fromkeys(line.strip() for line in read_lines(path))
     fresh = (line for line in lines if 0 < len(line) <= SHORT and not line.startswith("/"))
     loads = {f"{size:,} short": list(islice(fresh, size)) for size in (1, 100, many)}
-    return loads | {f"{many // 200} long": [long_message(fresh) for _ in range(many // 200)]}
+    longs = max(many // 200, 1)
+    return loads | {f"{longs} long": [long_message(fresh) for _ in range(longs)]}
 
 
 def long_message(lines: Iterator[str]) -> str:
@@ -215,24 +216,24 @@ def memory(with_client: bool) -> int:
     return total
 
 
-class Measured(NamedTuple):
+class Timings(NamedTuple):
     start_up: float
     seconds: list[float]
     peak_bytes: int
 
 
-async def measure(name: str, door: Door, stages: str, loads: Loads) -> Measured:
+async def measure(name: str, interface: Interface, stages: str, loads: Loads) -> Timings:
     in_client = name in ("engine", "one_core", "library")
-    readings = [memory(in_client)]
+    samples = [memory(in_client)]
 
     async def watch_memory() -> None:
         while True:
             await asyncio.sleep(1)
-            readings.append(memory(in_client))
+            samples.append(memory(in_client))
 
     seconds = []
     started = perf_counter()
-    async with door(stages) as send:
+    async with interface(stages) as send:
         await send([FIRST])
         start_up = perf_counter() - started
         for texts in loads.values():
@@ -241,24 +242,20 @@ async def measure(name: str, door: Door, stages: str, loads: Loads) -> Measured:
             await send(texts)
             seconds.append(perf_counter() - started)
             watching.cancel()
-            readings.append(memory(in_client))
-    return Measured(start_up, seconds, max(readings) - readings[0])
+            samples.append(memory(in_client))
+    return Timings(start_up, seconds, max(samples) - samples[0])
 
 
-def print_table(title: str, processors: list[str], doors: dict[str, Door], loads: Loads) -> None:
-    header = ["Processor", "Door", "Start-up", *loads, "Peak memory"]
-    print(f"\n## {title}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for processor in processors:
-        stages = ",".join(Options().stages) if processor == "all" else processor
-        baseline = None
-        for name, door in doors.items():
-            measured = asyncio.run(measure(name, door, stages, loads))
-            cells = [f"`{processor}`", TITLES[name], *describe(measured, baseline, loads)]
-            print(f"| {' | '.join(cells)} |", flush=True)
-            baseline = measured if name == "engine" else baseline
+def print_header(first: str, loads: Loads) -> None:
+    header = [first, "Start-up", *loads, "Peak memory"]
+    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
 
 
-def describe(measured: Measured, baseline: Measured | None, loads: Loads) -> Iterator[str]:
+def print_row(title: str, timings: Timings, baseline: Timings | None, loads: Loads) -> None:
+    print(f"| {' | '.join([title, *describe(timings, baseline, loads)])} |", flush=True)
+
+
+def describe(measured: Timings, baseline: Timings | None, loads: Loads) -> Iterator[str]:
     """The two small loads as times, and the two large ones as rates beside the engine's."""
     yield f"{measured.start_up:.1f} s"
     for at, (texts, seconds) in enumerate(zip(loads.values(), measured.seconds, strict=True)):
@@ -268,27 +265,32 @@ def describe(measured: Measured, baseline: Measured | None, loads: Loads) -> Ite
 
 
 def main() -> None:
-    processors = ["all", *Options().stages]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--stages", nargs="+", choices=processors, default=processors)
-    parser.add_argument("--doors", nargs="+", choices=TITLES, default=list(TITLES))
-    parser.add_argument(
-        "--each", type=int, default=MANY, metavar="N", help="short messages for a lone processor"
-    )
+    parser.add_argument("--interfaces", nargs="+", choices=TITLES, default=list(TITLES))
+    parser.add_argument("--stages", nargs="*", choices=Options().stages, default=Options().stages)
+    parser.add_argument("--count", type=int, default=MANY, metavar="N", help="short messages")
     arguments = parser.parse_args()
     forget_settings()
     with ExitStack() as stack:
-        doors = {door.__name__: door for door in (engine, one_core, library, cli, http, chat)}
-        if "kafka" in arguments.doors:
+        interfaces = {
+            interface.__name__: interface
+            for interface in (engine, one_core, library, cli, http, chat)
+        }
+        if "kafka" in arguments.interfaces:
             broker = stack.enter_context(running_broker(jvm=FULL_JVM))
-            doors["kafka"] = partial(kafka, broker.address)
-        doors = {name: doors[name] for name in TITLES if name in arguments.doors}
-        if "all" in arguments.stages:
-            print_table("The whole pipeline", ["all"], doors, make_loads(arguments.file, MANY))
-        if lone := [name for name in arguments.stages if name != "all"]:
-            doors.pop("one_core", None)
-            print_table("Each processor", lone, doors, make_loads(arguments.file, arguments.each))
+            interfaces["kafka"] = partial(kafka, broker.address)
+        interfaces = {name: interfaces[name] for name in TITLES if name in arguments.interfaces}
+        loads = make_loads(arguments.file, arguments.count)
+        print_header("Interface", loads)
+        baseline = None
+        for name, interface in interfaces.items():
+            timings = asyncio.run(measure(name, interface, ",".join(Options().stages), loads))
+            print_row(TITLES[name], timings, baseline, loads)
+            baseline = timings if name == "engine" else baseline
+    print_header("Stage", loads)
+    for stage in arguments.stages:
+        print_row(f"`{stage}`", asyncio.run(measure("engine", engine, stage, loads)), None, loads)
 
 
 if __name__ == "__main__":
