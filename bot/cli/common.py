@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,3 +66,26 @@ def printable(text: str) -> str:
 def report_progress(step: str) -> None:
     """Say what training is doing, on standard error. Models take this as a callback."""
     typer.echo(step, err=True)
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[[int, int], None]]:
+    """Yields a callback for the steps done and their total, which draws a bar with the time left.
+
+    Where standard error is not a terminal, it prints a line for each tenth instead.
+    """
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("Training")
+
+        def advance(done: int, total: int) -> None:
+            tenths_before = int(progress.tasks[0].completed * 10 / total)
+            progress.update(bar, completed=done, total=total)
+            left = progress.tasks[0].time_remaining
+            if not console.is_terminal and done * 10 // total > tenths_before and left:
+                report_progress(f"Training: {done / total:.0%}, about {left:.0f} s left")
+
+        yield advance

@@ -84,7 +84,7 @@ def print_comparison(
         table.append([metric, "score", "interval", "difference", "interval", "p"])
         table += [[row["model"], *_cells(row["scores"][metric])] for row in rows]
         table.append([""] * len(table[0]))
-    _print_table(table)
+    print_table(table)
     print_scores(facts)
 
 
@@ -101,10 +101,10 @@ def print_side_by_side(
         print(json.dumps({"models": models}, ensure_ascii=False))
     else:
         rows = ([metric, *(str(round(s[metric], 4)) for _, s in columns)] for metric in first)
-        _print_table([["", *(name for name, _ in columns)], *rows])
+        print_table([["", *(name for name, _ in columns)], *rows])
 
 
-def _print_table(table: Sequence[Sequence[str]]) -> None:
+def print_table(table: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for name, *figures in table:
         print("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]).rstrip())
