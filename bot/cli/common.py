@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -89,3 +90,20 @@ def training_progress() -> Iterator[Callable[[int, int], None]]:
                 report_progress(f"Training: {done / total:.0%}, about {left:.0f} s left")
 
         yield advance
+
+
+def start_tensorflow() -> None:
+    """Import it without its start-up notices, some of which no setting switches off."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    standard_error = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            import keras  # noqa: F401
+            import tensorflow
+
+            tensorflow.config.list_physical_devices()
+            tensorflow.function(tensorflow.zeros)(1)
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)

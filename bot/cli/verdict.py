@@ -104,7 +104,7 @@ def judged(
     # The same names in every run, so that an interrupted one finds its checkpoints beside them.
     resolved = out.resolve()
     folders = [resolved.with_name(f".{resolved.name}.{name}") for name in ("new", "trial")]
-    run = TrainingRun(*folders)
+    run = TrainingRun(folders[0], folders[1])
     try:
         shutil.rmtree(run.trial_folder, ignore_errors=True)
         yield run
