@@ -4,12 +4,12 @@ import re
 
 from nivaradi.bot.cli.sources import ProcessedRow, TextInput
 from nivaradi.bot.files.cells import map_strings
-from nivaradi.bot.files.document import Mask
+from nivaradi.bot.files.document import Masker
 from nivaradi.bot.files.formats import CHAT_EXPORTS
 from nivaradi.processors import Options
 
 
-def masker(options: Options) -> Mask:
+def masker(options: Options) -> Masker:
     if not options.mask:
         return str
     from nivaradi.processors.mask import mask_text

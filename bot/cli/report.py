@@ -30,7 +30,12 @@ def render_report(run: RunStatistics, command: str, source: TextInput, options: 
             _section("Commonest changes", _changes(run)),
             _section("Confidence", _histogram(run.confidence_bins)),
         ]
-        header = [source.unit.capitalize(), "Confidence", "Original", "Result"]
+        header = [
+            source.unit.capitalize(),
+            "Confidence",
+            "Original",
+            "Result, with its weakest edit marked",
+        ]
         reviews.append(
             _section("Least certain rows", _review(run.doubtful_edits, header, _new_text))
         )
@@ -44,10 +49,11 @@ def render_report(run: RunStatistics, command: str, source: TextInput, options: 
     if run.guarded_cells:
         totals["cells guarded as formulas"] = run.guarded_cells
     columns = ", ".join(column.name for column in source.columns)
+    noun = "column" if len(source.columns) == 1 else "columns"
     masked = " Personal details are masked." if options.mask else ""
     page = Template(files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
         title=_text(f"nivaradi {command}" + (f": {source.path.name}" if source.path else "")),
-        subtitle=_text(f"Processed {columns} in {run.seconds:.1f} s.{masked}"),
+        subtitle=_text(f"The {noun} {columns}, processed in {run.seconds:.1f} s.{masked}"),
         totals="".join(f"<li><b>{count:,}</b> {name}</li>" for name, count in totals.items()),
         counts="".join(counts),
         details="".join(details),

@@ -13,7 +13,7 @@ REVIEW_ROWS = 30
 _MAX_CHANGES, _MAX_CHANGE_LENGTH = 20_000, 80
 
 
-class Change(NamedTuple):
+class ChangeKey(NamedTuple):
     before: str
     after: str
     kind: str
@@ -34,7 +34,7 @@ class RunStatistics:
         self.languages: Counter[str] = Counter()
         self.flags: Counter[str] = Counter()
         self.errors: Counter[str] = Counter()
-        self.changes: Counter[Change] = Counter()
+        self.changes: Counter[ChangeKey] = Counter()
         self.confidence_bins = [0] * CONFIDENCE_BINS
         self.doubtful_edits: list[ReviewRow] = []
         self.doubtful_flags: list[ReviewRow] = []
@@ -67,7 +67,7 @@ class RunStatistics:
         for edit in result.edits:
             if max(edit.end - edit.start, len(edit.replacement)) <= _MAX_CHANGE_LENGTH:
                 before = result.original[edit.start : edit.end]
-                self.changes[Change(before, edit.replacement, edit.kind)] += 1
+                self.changes[ChangeKey(before, edit.replacement, edit.kind)] += 1
         # Dropping the rarest can only lower the count of a change that was rare until now.
         if len(self.changes) > _MAX_CHANGES:
             self.changes = Counter(dict(self.changes.most_common(_MAX_CHANGES // 2)))

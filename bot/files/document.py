@@ -13,12 +13,12 @@ from nivaradi.bot.files.table import Row
 from nivaradi.processors import Result, Span
 
 T = TypeVar("T")
-Mask = Callable[[str], str]
+Masker = Callable[[str], str]
 """Replaces personal details in the text around the messages. `str` leaves it as it is."""
 
 
 @dataclass
-class Passage:
+class TextBlock:
     """A message that may span lines, with the cells that describe it, such as its time."""
 
     path: Path
@@ -41,9 +41,9 @@ class Passage:
         return "\n" * (self.length - len(self.text))
 
 
-def rows_of(parts: Iterable[str | Passage], markup: Pattern[str]) -> Iterator[Row]:
+def rows_of(parts: Iterable[str | TextBlock], markup: Pattern[str]) -> Iterator[Row]:
     for part in parts:
-        if isinstance(part, Passage):
+        if isinstance(part, TextBlock):
             text = part.text
             spans = (Span(*match.span(), "markup") for match in markup.finditer(text))
             yield Row(part.line, [*part.details, rich_cell(text, spans)])

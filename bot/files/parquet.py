@@ -70,15 +70,15 @@ def write_parquet(
 
     Args:
         types: The type of each column, by position. Any other column holds strings.
-        source: The Parquet file that the rows came from. Columns that `types` leaves out are then
-            copied from it, since Python's values cannot carry every Arrow type.
+        source: The Parquet file that the rows came from. Its columns are copied, since Python's
+            values cannot carry every Arrow type, unless `types` turns one of numbers into text.
     """
     schema, originals = pa.schema([]), iter(list[Any]())
     if source:
         with _open(source) as opened:
             schema = opened.schema_arrow
         originals = _fixed_batches(source)
-    copied = set(range(len(schema))) - set(types)
+    copied = {at for at, kind in enumerate(schema.types) if at not in types or _can_hold_text(kind)}
     fields = [
         schema.field(at) if at in copied else pa.field(name, _ARROW_TYPES[types.get(at, str)])
         for at, name in enumerate(header)
@@ -183,11 +183,15 @@ def _cells(column: Any) -> list[str]:
 
 def _copied(column: Any, cells: Sequence[str]) -> Any:
     """The original column, unless masking has changed a string in it."""
-    if pa.types.is_primitive(column.type) or _cells(column) == list(cells):
+    if not _can_hold_text(column.type) or _cells(column) == list(cells):
         return column
     if pa.types.is_dictionary(column.type):
         return pa.array(map(value_of, cells), column.type.value_type).cast(column.type)
     return pa.array(map(value_of, cells), column.type)
+
+
+def _can_hold_text(kind: Any) -> bool:
+    return not (pa.types.is_primitive(kind) or pa.types.is_decimal(kind))
 
 
 def _built(cells: Sequence[str], kind: Any) -> Any:

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 from nivaradi.bot.errors import NivaradiError
-from nivaradi.bot.files.document import Mask, Passage, rows_of, splice
+from nivaradi.bot.files.document import Masker, TextBlock, rows_of, splice
 from nivaradi.bot.files.formats import Format, format_of
 from nivaradi.bot.files.lines import read_raw_lines
 from nivaradi.bot.files.table import Table
@@ -30,27 +30,27 @@ def read_subtitles(path: Path, encoding: str) -> Table:
 
 
 def rewrite_subtitles(
-    path: Path, encoding: str, results: Iterable[Result], mask: Mask
+    path: Path, encoding: str, results: Iterable[Result], mask: Masker
 ) -> Iterator[str]:
-    def render(cue: Passage, result: Result) -> str:
+    def render(cue: TextBlock, result: Result) -> str:
         # An empty line would end the cue.
         return re.sub(r"\n\n+", "\n", result.text.strip("\n")) + cue.ending
 
     return splice(_split(path, encoding, mask), results, render)
 
 
-def _split(path: Path, encoding: str, mask: Mask) -> Iterator[str | Passage]:
+def _split(path: Path, encoding: str, mask: Masker) -> Iterator[str | TextBlock]:
     is_srt = format_of(path) is Format.SRT
     lines = chain([""], read_raw_lines(path, encoding, newline=None), [""])
     details: list[str] = []
     identifier, has_cues, after_gap = "", False, True
-    cue: Passage | None = None
+    cue: TextBlock | None = None
     for number, (line, following) in enumerate(pairwise(lines)):
         timing, is_blank = _TIMING.match(line), not line.strip()
         is_identifier = _TIMING.match(following) and (after_gap or line.strip().isdigit())
         after_gap = is_blank
         if details and not (timing or is_identifier or is_blank):
-            cue = cue or Passage(path, number, details)
+            cue = cue or TextBlock(path, number, details)
             cue.add(line)
             continue
         if cue:

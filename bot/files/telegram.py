@@ -19,7 +19,7 @@ from nivaradi.bot.files.cells import (
     rich_cell,
     typed_cell,
 )
-from nivaradi.bot.files.document import Mask, splice
+from nivaradi.bot.files.document import Masker, splice
 from nivaradi.bot.files.json_records import next_record, table_of_records
 from nivaradi.bot.files.json_scanner import JsonScanner, JsonValue
 from nivaradi.bot.files.lines import open_text
@@ -27,6 +27,8 @@ from nivaradi.bot.files.table import Table
 from nivaradi.processors import Edit, Link, Result, Span
 
 _TEXT_FIELDS = ("text", "text_entities")
+# Telegram allows 4,096 characters in a message, so none has more pieces.
+_MAX_PIECES = 4096
 _CHAT_LISTS = ("chats", "left_chats", "list")
 # Any other entity, such as a mention, a link or code, must stay as it is.
 _PROSE = "plain bold italic underline strikethrough spoiler blockquote text_link".split()
@@ -58,7 +60,7 @@ def read_telegram(path: Path, wanted: Sequence[str], encoding: str) -> Table:
 
 
 def rewrite_telegram(
-    path: Path, encoding: str, results: Iterable[Result], mask: Mask
+    path: Path, encoding: str, results: Iterable[Result], mask: Masker
 ) -> Iterator[str]:
     def render(message: JsonValue, result: Result) -> str:
         written = message.written
@@ -72,7 +74,7 @@ def rewrite_telegram(
     return splice(_split(path, encoding, mask), results, render)
 
 
-def _split(path: Path, encoding: str, mask: Mask) -> Iterator[str | JsonValue]:
+def _split(path: Path, encoding: str, mask: Masker) -> Iterator[str | JsonValue]:
     """The messages, and the JSON between them."""
 
     def copied(value: JsonValue) -> str:
@@ -109,8 +111,12 @@ def _split(path: Path, encoding: str, mask: Mask) -> Iterator[str | JsonValue]:
 
 def _checked(message: JsonValue, path: Path) -> JsonValue:
     for name in _TEXT_FIELDS:
-        if not all(isinstance(_text(piece), str) for piece in _pieces(message.parsed.get(name))):
-            raise NivaradiError(f"{path}, line {message.line}: the message's {name} is not text.")
+        pieces = _pieces(message.parsed.get(name))
+        if len(pieces) > _MAX_PIECES or not all(isinstance(_text(p), str) for p in pieces):
+            raise NivaradiError(
+                f"{path}, line {message.line}: a message's {name} must be a string, or a list of "
+                f"at most {_MAX_PIECES:,} strings and entities."
+            )
     return message
 
 
@@ -124,24 +130,26 @@ def _text(piece: Any) -> Any:
 
 def _joined(value: Any) -> str:
     """The whole text is one message, so that a bold word keeps its context."""
-    text, protected, links = "", [], []
-    for piece in _pieces(value):
-        start, text = len(text), text + _text(piece)
-        if isinstance(piece, dict) and start < len(text):
+    pieces, protected, links = _pieces(value), [], []
+    for piece, (start, end) in zip(pieces, pairwise([0, *_ends(pieces)]), strict=True):
+        if isinstance(piece, dict) and start < end:
             if piece.get("type") not in _PROSE:
-                protected.append(Span(start, len(text), "markup"))
+                protected.append(Span(start, end, "markup"))
             if "href" in piece:
-                links.append(Link(start, len(text), str(piece["href"])))
-    return rich_cell(text, protected, links)
+                links.append(Link(start, end, str(piece["href"])))
+    return rich_cell("".join(map(_text, pieces)), protected, links)
 
 
-def _edited(value: Any, result: Result, mask: Mask) -> Any:
+def _ends(pieces: Iterable[Any]) -> list[int]:
+    return list(accumulate(len(_text(piece)) for piece in pieces))
+
+
+def _edited(value: Any, result: Result, mask: Masker) -> Any:
     """The same pieces, each with its share of the new text."""
     if not (pieces := _pieces(value)):
         return value
-    old = _joined(value)
-    ends = list(accumulate(len(_text(piece)) for piece in pieces))[:-1]
-    if old != result.original:
+    old, ends = _joined(value), _ends(pieces)[:-1]
+    if result.original and old != result.original:
         # The edits count from the masked text.
         ends = [len(mask(old[:end])) for end in ends]
     ends = list(accumulate((_shifted(end, result.edits) for end in ends), max))
@@ -167,5 +175,5 @@ def _dumped(value: object, like: str) -> str:
     return written.replace("\n", "\n" + last_line[: -len(last_line.lstrip())])
 
 
-def _masked(written: str, mask: Mask) -> str:
+def _masked(written: str, mask: Masker) -> str:
     return written if mask is str else map_json_strings(written, mask)

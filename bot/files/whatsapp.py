@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from nivaradi.bot.files.document import Mask, Passage, rows_of, splice
+from nivaradi.bot.files.document import Masker, TextBlock, rows_of, splice
 from nivaradi.bot.files.lines import read_raw_lines
 from nivaradi.bot.files.table import Table
 from nivaradi.processors import Result
@@ -23,7 +23,7 @@ _TIME = (
 )
 _STAMP = re.compile(rf"\u200e?(?:\[(?P<ios>{_TIME})\] |(?P<android>{_TIME}) [-–] )")
 # A colon inside quotes is part of a notice, such as a new name for the group.
-_SENDER = re.compile(r'((?:[^:"“\n]|["“][^:"“”\n]*["”])+?): ')
+_SENDER = re.compile(r'((?:[^:"“\n]|["“][^:"“”\n]{0,100}["”]){1,100}?): ')
 # What stands in for a message. iOS starts each such text with a left-to-right mark.
 _PLACEHOLDER = re.compile(
     r"\u200e|(?:<[^<>]+>|This message was deleted\.?|You deleted this message\.?|null"
@@ -32,7 +32,8 @@ _PLACEHOLDER = re.compile(
 # Mentions by name, and the notes that WhatsApp adds to a message.
 _MARKUP = re.compile(
     r"@\u2068[^\u2068\u2069]*\u2069|\u200e?<This message was edited>|\A.+ \(file attached\)$"
-    r"|\A[^\n\u200e]* • [^\n\u200e]*(?=\u200e)|\u200e(?:<attached: [^<>]*>|[\w ]+ omitted)"
+    r"|\A[^\n\u200e]{0,255} • [^\n\u200e]{0,40}(?=\u200e)"
+    r"|\u200e(?:<attached: [^<>]*>|[\w ]+ omitted)"
     r"|\Alocation:|\APOLL:$|^OPTION:|\(\d+ votes?\)$",
     re.MULTILINE,
 )
@@ -52,14 +53,14 @@ def read_whatsapp(path: Path, encoding: str) -> Table:
 
 
 def rewrite_whatsapp(
-    path: Path, encoding: str, results: Iterable[Result], mask: Mask
+    path: Path, encoding: str, results: Iterable[Result], mask: Masker
 ) -> Iterator[str]:
     parts = _split(path, encoding, mask)
     return splice(parts, results, lambda message, result: result.text + message.ending)
 
 
-def _split(path: Path, encoding: str, mask: Mask) -> Iterator[str | Passage]:
-    message: Passage | None = None
+def _split(path: Path, encoding: str, mask: Masker) -> Iterator[str | TextBlock]:
+    message: TextBlock | None = None
     for number, line in enumerate(read_raw_lines(path, encoding, newline=None), 1):
         stamp = _STAMP.match(line)
         if message and not stamp:
@@ -72,7 +73,7 @@ def _split(path: Path, encoding: str, mask: Mask) -> Iterator[str | Passage]:
         sender = _SENDER.match(line, start)
         if stamp and sender and not _PLACEHOLDER.match(line, sender.end()):
             yield line[:start] + mask(sender[0])
-            message = Passage(path, number, [stamp["ios"] or stamp["android"], sender[1]])
+            message = TextBlock(path, number, [stamp["ios"] or stamp["android"], sender[1]])
             message.add(line[sender.end() :])
         else:
             yield line[:start] + mask(line[start:])

@@ -13,7 +13,7 @@ from typing import BinaryIO, TextIO
 
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files.delimited import write_delimited
-from nivaradi.bot.files.document import Mask
+from nivaradi.bot.files.document import Masker
 from nivaradi.bot.files.formats import DOCUMENTS, Format
 from nivaradi.bot.files.json_records import write_json_array, write_jsonl
 from nivaradi.bot.files.lines import COMPRESSORS, style_of
@@ -112,7 +112,12 @@ def check_unique(header: Sequence[str], kind: Format) -> None:
 
 
 def write_document(
-    file: BinaryIO, kind: Format, source: Path, encoding: str, results: Iterable[Result], mask: Mask
+    file: BinaryIO,
+    kind: Format,
+    source: Path,
+    encoding: str,
+    results: Iterable[Result],
+    mask: Masker,
 ) -> None:
     """Copy the source, with each message's text replaced by that of its result."""
     with _as_text(file, *style_of(source, encoding)) as text:

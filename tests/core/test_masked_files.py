@@ -36,6 +36,7 @@ def test_no_output_holds_the_value(tmp_path, options):
 def test_parquet_keeps_its_types_while_it_is_masked(tmp_path):
     table = pa.Table.from_pylist([ROW, {}])
     table = table.append_column("again", table["text"].dictionary_encode())
+    table = table.set_column(3, "text", table["text"].cast(pa.large_string()))
     pq.write_table(table, source := tmp_path / "in.parquet")
     fix("-i", source, *COLUMNS, "-o", tmp_path / "out.parquet", pipeline__mask="true")
     written = pq.read_table(tmp_path / "out.parquet", columns=table.column_names)
