@@ -18,9 +18,11 @@ _REASONS = {
     STRETCH: "A letter is repeated.",
     UNICODE: "The same letters have a standard encoding.",
 }
+_APOSTROPHE = "This is written with an apostrophe."
 _INVISIBLE_IN_A_WORD = re.compile("(?<=[A-Za-z])[\u00ad\u200b-\u200d\u2060\ufeff]+(?=[A-Za-z])")
 _JOINED_BEFORE = re.compile(r"(?<=\w[-/.&=+\\*])|(?<=_)")
 _JOINED_AFTER = re.compile(r"[-/.&=+\\*]\w|[_(]")
+_REST_OF_A_NAME = re.compile(r"(?: [A-Z][a-z]+){2}")
 # After these, `u` is a letter: `a u turn`, `the letter u`.
 _BEFORE_A_LETTER = frozenset({"a", "the", "letter", "capital", "option", "variable"})
 _NOTHING = Findings()
@@ -61,7 +63,9 @@ class Normalize:
                 continue
             if len(word) == 1 and _is_a_letter(previous, following):
                 continue
-            yield _edit(draft.text, token, rewrite)
+            if _opens_a_name(draft.text, token, rewrite):
+                continue
+            yield _edit(draft.text, token, rewrite, self._normalizer.precision.get(rewrite.kind))
 
 
 def _is_ours_to_spell(language: Language, draft: Draft) -> bool:
@@ -89,6 +93,12 @@ def _names_something(token: Token, rewrite: Rewrite, is_first: bool, previous: s
     return previous == "." or not rewrite.text[0].isupper()
 
 
+def _opens_a_name(text: str, token: Token, rewrite: Rewrite) -> bool:
+    """A first word has its capital anyway, but in `Teh Wei Ling` two more follow it."""
+    is_respelt = rewrite.kind == SPELLING and token.text.istitle()
+    return is_respelt and bool(_REST_OF_A_NAME.match(text, token.end))
+
+
 def _is_part_of_more(text: str, token: Token) -> bool:
     """As in `u-turn`, `r/srilanka`, `msg_id` and `wat(x)`."""
     joined = _JOINED_BEFORE.match(text, token.start) or _JOINED_AFTER.match(text, token.end)
@@ -99,7 +109,7 @@ def _is_a_letter(previous: str, following: str) -> bool:
     return previous in _BEFORE_A_LETTER or following in ("turn", "shape", "shaped", "=")
 
 
-def _edit(text: str, token: Token, rewrite: Rewrite) -> Edit:
+def _edit(text: str, token: Token, rewrite: Rewrite, score: float | None) -> Edit:
     replacement, end = rewrite.text, token.end
     if token.text.isupper() and len(token.text) > 1:
         replacement = replacement.upper()
@@ -109,7 +119,9 @@ def _edit(text: str, token: Token, rewrite: Rewrite) -> Edit:
     if "'" in replacement and text.startswith(("'", "’"), end):
         opened = re.search(r"(?<!\w)['‘]\w", text[max(0, token.start - 200) : token.end])
         end += not opened
-    return Edit(token.start, end, replacement, rewrite.kind, _REASONS[rewrite.kind])
+    lacks_apostrophe = rewrite.text.lower().replace("'", "") == token.text.lower().replace("'", "")
+    reason = _APOSTROPHE if lacks_apostrophe else _REASONS[rewrite.kind]
+    return Edit(token.start, end, replacement, rewrite.kind, reason, score=score)
 
 
 def _encode(text: str, tokens: list[Token]) -> Iterator[Edit]:
@@ -117,9 +129,11 @@ def _encode(text: str, tokens: list[Token]) -> Iterator[Edit]:
         if token.kind not in (LATIN, SINHALA, FOREIGN):
             continue
         if hidden := _INVISIBLE_IN_A_WORD.match(text, token.end):
-            yield Edit(*hidden.span(), "", UNICODE, "An invisible character splits the word.")
+            yield Edit(
+                *hidden.span(), "", UNICODE, "An invisible character splits the word.", score=1
+            )
         if token.text.isascii():
             continue
         plain = plain_sinhala(token.text) if token.kind == SINHALA else plain_letters(token.text)
         if plain != token.text and (token.kind != FOREIGN or plain.isascii()):
-            yield Edit(token.start, token.end, plain, UNICODE, _REASONS[UNICODE])
+            yield Edit(token.start, token.end, plain, UNICODE, _REASONS[UNICODE], score=1)

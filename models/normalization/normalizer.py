@@ -1,7 +1,7 @@
 """Lexical normalization by table look-up: short forms, misspellings and elongated words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -52,15 +52,24 @@ class NormalizationTables(msgspec.Struct):
 
 
 class Normalizer:
-    def __init__(self, tables: NormalizationTables) -> None:
+    def __init__(self, tables: NormalizationTables, precision: Mapping[str, float]) -> None:
+        self.precision = precision
+        """How often a rewrite of each kind was right, where the model's recipe measured it."""
         self._tables = tables
         self._keep = frozenset(tables.keep)
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Normalizer":
         folder = folder or BUNDLED / KIND
-        verify(folder, KIND, FORMAT_VERSION)
-        return cls(msgspec.json.decode((folder / TABLES).read_bytes(), type=NormalizationTables))
+        scores = verify(folder, KIND, FORMAT_VERSION).scores
+        precision = {
+            kind: round(scores[name] / 100, 4)
+            for kind in (SHORTHAND, SPELLING, STRETCH)
+            if (name := f"precision of {kind}") in scores
+        }
+        return cls(
+            msgspec.json.decode((folder / TABLES).read_bytes(), type=NormalizationTables), precision
+        )
 
     def english(self, word: str, previous: str = "", following: str = "") -> Rewrite | None:
         """The usual form of a word in an English sentence, if it is certain. All in lower case."""

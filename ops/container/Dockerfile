@@ -1,13 +1,12 @@
 # From the root of the checkout: docker build -f ops/container/Dockerfile -t nivaradi .
 
-# The full image has the C++ compiler that KenLM needs.
-FROM python:3.11-bookworm AS build
+FROM python:3.13-slim-bookworm AS build
 RUN python -m venv /opt/nivaradi
 WORKDIR /source
 COPY . .
 RUN /opt/nivaradi/bin/pip install --no-cache-dir --constraint constraints.txt .
 
-FROM python:3.11-slim-bookworm
+FROM python:3.13-slim-bookworm
 RUN useradd --uid 10001 --user-group --create-home --home-dir /data nivaradi
 COPY --from=build /opt/nivaradi /opt/nivaradi
 # On this address the API stays closed until NIVARADI_WEB__TOKEN is set.

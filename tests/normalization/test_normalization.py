@@ -154,3 +154,13 @@ def test_what_cannot_be_learnt_from_is_refused(tmp_path, options, text, fault):
     arguments = [f"--{name}={path}" for name in options]
     done = run_cli("train", "normalization", *arguments, "--out", tmp_path / "m", check=False)
     assert fault in done.stderr
+
+
+def test_a_first_word_that_opens_a_name_is_left_alone(pipeline):
+    assert pipeline.process("Teh Mei Lin is here.", "normalize").text == "Teh Mei Lin is here."
+    assert pipeline.process("Teh Kandy bus is here.", "normalize").text == "The Kandy bus is here."
+
+
+def test_a_missing_apostrophe_is_not_called_a_short_form(pipeline):
+    edits = pipeline.process("I dont know it 2day", "normalize").edits
+    assert ["apostrophe" in edit.reason for edit in edits] == [True, False]
