@@ -6,6 +6,7 @@ Run it again to resume. A finished model is kept, so give other sizes another OU
 """
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -24,6 +25,7 @@ from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models.folder import MANIFEST
 from nivaradi.models.lstm.model import CURVES
 from nivaradi.models.lstm.settings import Architecture
+from nivaradi.models.romanize import Habit, romanize
 from nivaradi.plugins.lstm.train import train_lstm
 from nivaradi.processors import Language
 
@@ -36,6 +38,7 @@ ROWS = {
     for normalized in (True, False)
 }
 """The six rows of the paper's Table V, its own model first."""
+_TYPED_OR_TRANSLATED = re.compile(r"\{(.*?)\|(.*?)\}")
 NIVARADI = [sys.executable, "-m", "nivaradi.bot"]
 
 
@@ -56,14 +59,14 @@ def paper_corpus(sinhala: Path, size: int, random: Random) -> list[list[str]]:
     return pairs + random.sample(fitting, min(size - len(pairs), len(fitting)))
 
 
-def labelled_comments(sinhala: Path, size: int) -> list[tuple[str, str]]:
-    """The file is shuffled already, and holds no comment of the dev or test set."""
-    comments = read_lines(sinhala / "romanized/comments.txt.xz")
-    fitting = (text for text in comments if len(text.split()) in LENGTHS and "\t" not in text)
-    pipeline = Pipeline()
-    results = (pipeline.process(text, "translate") for text in fitting)
-    singlish = (result for result in results if result.language is Language.SINGLISH)
-    return [(result.original, result.text) for result in islice(singlish, size)]
+def everyday_corpus(sinhala: Path, random: Random) -> list[list[str]]:
+    """Real pairs, and model-written chat with each line romanized by a random typist's habits."""
+    pairs = pairs_in(sinhala / "code-mixed/train.tsv", "translated")
+    pairs += pairs_in(sinhala / "everyday/students-train.tsv.xz", "student")
+    for _, (line,) in read_records(sinhala / "everyday/written.tsv.xz", ["sinhala"]):
+        typed = romanize(_TYPED_OR_TRANSLATED.sub(r"\1", line), Habit.draw(random), random)
+        pairs.append([typed, _TYPED_OR_TRANSLATED.sub(r"\2", line)])
+    return pairs
 
 
 def train(row: str, pairs: Path, folder: Path, dictionaries: list[Path], **options: Any) -> None:
