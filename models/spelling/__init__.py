@@ -1,1 +1,1 @@
-"""English spelling in context."""
+"""English spelling correction in context, with a noisy-channel model."""

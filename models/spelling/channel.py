@@ -1,4 +1,4 @@
-"""How likely a writer is to turn one spelling into another, learnt from misspellings."""
+"""The noisy channel's error model: costs of substring edits (Brill and Moore 2000)."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,13 +6,13 @@ from math import log10
 
 from rapidfuzz.distance import Levenshtein
 
-# A slip that the examples never showed, such as a finger on the wrong key.
+# A typo that the examples never showed, such as a finger on the wrong key.
 _UNSEEN_COST = 3.2
 _SWAP_COST = 2.0
 _FIRST_LETTER_COST = 0.7
 
 
-def slips(right: str, wrong: str) -> Iterator[tuple[str, str]]:
+def typos(right: str, wrong: str) -> Iterator[tuple[str, str]]:
     """Each stretch that differs, as (meant, typed). A lost or added letter brings its neighbour."""
     right, wrong = f"^{right}$", f"^{wrong}$"
     stretches: list[list[int]] = []
@@ -37,18 +37,18 @@ def slips(right: str, wrong: str) -> Iterator[tuple[str, str]]:
         yield right[start - lead : end], wrong[typed_start - lead : typed_end]
 
 
-class Channel:
+class TypoModel:
     def __init__(self, costs: dict[str, float]) -> None:
         self.costs = costs
 
     @classmethod
-    def learn(cls, pairs: Iterable[tuple[str, str]]) -> "Channel":
+    def learn(cls, pairs: Iterable[tuple[str, str]]) -> "TypoModel":
         """`pairs` are (wrong, right)."""
         made: Counter[tuple[str, str]] = Counter()
         chances: Counter[str] = Counter()
         for wrong, right in pairs:
             if Levenshtein.distance(wrong, right) <= 3:
-                made.update(slips(right, wrong))
+                made.update(typos(right, wrong))
                 marked = f"^{right}$"
                 chances.update(
                     marked[at : at + n] for n in (1, 2, 3, 4) for at in range(len(marked) - n + 1)
@@ -64,7 +64,7 @@ class Channel:
     def cost(self, right: str, wrong: str) -> float:
         """Minus the log10 probability of typing `wrong`, given that `right` is misspelt."""
         total = _FIRST_LETTER_COST * (right[0] != wrong[0])
-        for meant, typed in slips(right, wrong):
+        for meant, typed in typos(right, wrong):
             cost = self.costs.get(
                 f"{meant}>{typed}", _UNSEEN_COST * Levenshtein.distance(meant, typed)
             )

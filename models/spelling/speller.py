@@ -1,4 +1,7 @@
-"""Suggests spellings for unknown words, and weighs them against the word as it was typed."""
+"""A noisy-channel spelling corrector (Kernighan et al. 1990) with a trigram language model.
+
+Candidates for an unknown word are weighed against its being right as typed: a name or a new word.
+"""
 
 import json
 import lzma
@@ -7,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 from rapidfuzz import process
@@ -15,12 +19,14 @@ from rapidfuzz.distance import OSA
 from nivaradi.models import ngram
 from nivaradi.models.decoder import Arc, Decoder
 from nivaradi.models.folder import verify
-from nivaradi.models.spelling.channel import Channel
+from nivaradi.models.spelling.channel import TypoModel
 
 KIND = "spelling"
 FORMAT_VERSION = 1
 
 _LONGEST_WORD = 24
+# Among shorter words, nearly every string is one edit from some rarity.
+_SHORTEST_RARE_WORD = 6
 _SUGGESTIONS = 7
 _RAREST = 6.5
 _COMMON_WORDS = 4000
@@ -35,12 +41,12 @@ _LOST_APOSTROPHE_COST = 0.3
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
-    """The suggestions for one unknown word, best first."""
+class SpellingCandidates:
+    """The spellings for one unknown word, best first."""
 
-    suggestions: tuple[str, ...]
+    spellings: tuple[str, ...]
     scores: np.ndarray
-    """For each suggestion, its log10 odds against the word being right as typed."""
+    """For each spelling, its log10 odds against the word being right as typed."""
     listed: bool
     """Whether the word is a well-known misspelling."""
 
@@ -55,14 +61,14 @@ class Speller:
         self._listed: dict[str, list[str]] = lexicon["misspellings"]
         self._certain: dict[str, str] = lexicon["certain"]
         self._common = frozenset(w for w in lexicon["suggested"][:_COMMON_WORDS] if w.islower())
-        self._channel = Channel(lexicon["slips"])
+        self._channel = TypoModel(lexicon["slips"])
         self._by_length = defaultdict(list)
         for word in self._usual:
             self._by_length[len(word)].append(word)
         self._words = ngram.load(folder / "words.lm")
         self._letters = ngram.load(folder / "letters.lm")
         self._decoder = Decoder(self._words, beam=_SUGGESTIONS + 1, margin=30)
-        self._arcs = lru_cache(maxsize=10_000)(self._readings)
+        self._arcs = lru_cache(maxsize=10_000)(self._lattice_arcs)
 
     def knows(self, word: str) -> bool:
         lower = word.lower()
@@ -81,35 +87,43 @@ class Speller:
         )
         return float(now - was)
 
+    def fluency(self, words: Sequence[str]) -> float:
+        """How much the words' order adds to their probability, in log10 a word."""
+        together = self._words.score(" ".join(words).lower(), True, False)
+        apart = sum(self._words.score(word.lower(), False, False) for word in words)
+        return float(together - apart) / len(words)
+
     def rarity(self, word: str) -> float:
         """Minus the log10 probability of the word. An unknown word is the rarest of all."""
         return _RAREST if self.is_rare(word) else -self._words.score(word.lower(), False, False)
 
-    def doubts(self, words: Sequence[str], suspects: Iterable[int]) -> dict[int, Doubt]:
-        """Judge the words at the indexes `suspects`. Those with no likely cure are left out."""
+    def candidates(
+        self, words: Sequence[str], suspects: Iterable[int]
+    ) -> dict[int, SpellingCandidates]:
+        """For the words at the indexes `suspects`, less those with no likely spelling."""
         lattice = [[Arc(word, (word.lower(),), 0)] for word in words]
-        readings = {at: arcs for at in suspects if len(arcs := self._arcs(words[at].lower())) > 1}
-        if len(readings) > 1:
-            # Each word is then judged beside the best readings of its neighbours.
-            path = self._decoder.best([readings.get(at, arcs) for at, arcs in enumerate(lattice)])
+        columns = {at: arcs for at in suspects if len(arcs := self._arcs(words[at].lower())) > 1}
+        if len(columns) > 1:
+            # Each word is then judged beside the best spellings of its neighbours.
+            path = self._decoder.best([columns.get(at, arcs) for at, arcs in enumerate(lattice)])
             lattice = [[arc] for arc in path]
-        doubts = {}
-        for at, arcs in readings.items():
+        found = {}
+        for at, arcs in columns.items():
             before = lattice[max(at - 2, 0) : at]
             paths = self._decoder.n_best([*before, arcs, *lattice[at + 1 : at + 3]])
             scores = {path[len(before)].text: score for score, path in paths}
             as_typed = scores.pop(arcs[0].text, min(scores.values()))
             odds = np.array([*scores.values()]) - as_typed
             listed = arcs[0].text in self._listed or arcs[0].text in self._certain
-            doubts[at] = Doubt(tuple(scores), odds, listed)
-        return doubts
+            found[at] = SpellingCandidates(tuple(scores), odds, listed)
+        return found
 
-    def _readings(self, word: str) -> list[Arc]:
-        """The word as typed, taken for a name or a new word; then what it may be a slip for."""
+    def _lattice_arcs(self, word: str) -> list[Arc]:
+        """The word as typed, taken for a name or a new word; then what it may be a typo for."""
         if len(word) > _LONGEST_WORD:
             return []
         costs: dict[str, float] = {}
-        for right, cost in self._cures(word):
+        for right, cost in self._replacements(word):
             costs[right] = min(cost, costs.get(right, cost))
         likeliest = sorted(costs, key=lambda c: costs[c] - self._words.score(c, False, False))
         as_typed = Arc(word, (ngram.UNKNOWN,), self._letters.score(" ".join(word)))
@@ -118,7 +132,7 @@ class Speller:
             for right in likeliest[:_SUGGESTIONS]
         ]
 
-    def _cures(self, word: str) -> Iterator[tuple[str, float]]:
+    def _replacements(self, word: str) -> Iterator[tuple[str, float]]:
         if word in self._certain:
             yield self._certain[word], 0
             return
@@ -139,6 +153,11 @@ class Speller:
                 else:
                     is_name = not self._usual[right].islower()
                     yield right, self._channel.cost(right, word) + _NAME_COST * is_name
+        if len(word) >= _SHORTEST_RARE_WORD:
+            for right in sorted(
+                filter(self.is_rare, self._known.intersection(_one_edit_away(word)))
+            ):
+                yield right, self._channel.cost(right, word) + _UNKNOWN_COST
         for at in range(1, len(word) - 1):
             left, right = word[:at], word[at:]
             if (left in ("a", "i") or (at > 1 and left in self._common)) and right in self._common:
@@ -146,3 +165,11 @@ class Speller:
 
     def in_usual_case(self, phrase: str) -> str:
         return " ".join(self._usual.get(word.lower(), word) for word in phrase.split())
+
+
+def _one_edit_away(word: str) -> Iterator[str]:
+    for at in range(1, len(word)):
+        head, tail = word[:at], word[at:]
+        yield head + tail[1:]
+        yield head + tail[1:2] + tail[0] + tail[2:]
+        yield from (head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:]))

@@ -13,7 +13,7 @@ from spellchecker import SpellChecker
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.ngram import kneser_ney, trie
-from nivaradi.models.spelling.channel import Channel
+from nivaradi.models.spelling.channel import TypoModel
 from nivaradi.models.spelling.speller import FORMAT_VERSION, KIND
 from nivaradi.models.spelling.words import split
 
@@ -49,7 +49,7 @@ def train(
         if count >= (_VOUCHING_COUNT if cased[word] else 2) and word not in wrong_words
     }
     known = {w for w in listed | vouched if _PLAIN.fullmatch(w)}.difference(ours)
-    # Dictionaries hold rarities, such as "surprize", that are far more often slips.
+    # Dictionaries hold rarities, such as "surprize", that are far more often typos.
     known -= {wrong for (wrong, _), n in Counter(pairs).items() if n > 1 and cased[wrong] < 2}
     ranked = [word for word, _ in counts.most_common() if word in known or not word[0].isalnum()]
     usual = {word.lower(): word for word, _ in reversed(cased.most_common())}
@@ -63,7 +63,7 @@ def train(
         "accepted": sorted(w for w in known if not (w.endswith("'s") and w[:-2] in known)),
         "misspellings": _repeated(pairs, known),
         "certain": ours,
-        "slips": Channel.learn(pairs).costs,
+        "slips": TypoModel.learn(pairs).costs,
     }
     report("Estimating the language models")
     vocabulary = set(ranked[:_VOCABULARY])
@@ -81,12 +81,12 @@ def train(
 
 
 def _repeated(pairs: list[tuple[str, str]], known: set[str]) -> dict[str, list[str]]:
-    """Misspellings that the examples show more than once. One writer's slip may be a name."""
-    cures = defaultdict(list)
+    """Misspellings that the examples show more than once. One writer's typo may be a name."""
+    replacements = defaultdict(list)
     for (wrong, right), count in Counter(pairs).most_common():
         if count > 1 and len(wrong) > 3 and wrong not in known and known.issuperset(right.split()):
-            cures[wrong].append(right)
-    return cures
+            replacements[wrong].append(right)
+    return replacements
 
 
 def _own_misspellings() -> Iterator[tuple[str, str]]:

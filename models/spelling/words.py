@@ -1,4 +1,4 @@
-"""How the English models cut text into words, and carry a word's case over to its correction."""
+"""Tokenization for the English models, and carrying a word's case over to its correction."""
 
 from collections.abc import Iterable
 

@@ -1,1 +1,1 @@
-"""English grammar as tagging: each word is kept, dropped, replaced or inflected."""
+"""Grammatical error correction as sequence tagging, after GECToR (Omelianchuk et al. 2020)."""

@@ -1,15 +1,16 @@
-"""The forms of nouns and verbs, and what each action makes of a word."""
+"""Inflection tables for nouns and verbs, which carry out GECToR's g-transformations."""
 
+import lzma
 from collections.abc import Iterable
 from pathlib import Path
 
 from nivaradi.models.spelling.words import capitalized, cased_like
-from nivaradi.models.tagger.labels import NOUN_FORMS, VERB_FORMS, Action
+from nivaradi.models.tagger.labels import NOUN_FORMS, VERB_FORMS, EditTag
 
 Row = tuple[str, ...]
 
 
-class Forms:
+class WordForms:
     """Rows of two noun forms or five verb forms. A cell lists its variants with slashes.
 
     A word that is in two rows, such as "found", belongs to the earlier.
@@ -26,13 +27,14 @@ class Forms:
                 table.setdefault(form, usual)
 
     @classmethod
-    def read(cls, path: Path) -> "Forms":
-        return cls(tuple(line.split("\t")) for line in path.read_text("utf-8").splitlines())
+    def read(cls, path: Path) -> "WordForms":
+        data = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+        return cls(tuple(line.split("\t")) for line in data.decode().splitlines())
 
     def write(self, path: Path) -> None:
-        path.write_text("".join("\t".join(row) + "\n" for row in self.rows), "utf-8")
+        path.write_bytes(lzma.compress("\n".join(map("\t".join, self.rows)).encode()))
 
-    def apply(self, action: Action, word: str) -> str:
+    def apply(self, action: EditTag, word: str) -> str:
         """The word after an action that needs nothing but the word; unchanged if it has none."""
         lower = word.lower()
         if action in NOUN_FORMS:
@@ -42,8 +44,8 @@ class Forms:
         if action in VERB_FORMS:
             row = self.verbs.get(lower)
             return cased_like(word, row[VERB_FORMS.index(action)]) if row else word
-        if action is Action.POSSESSIVE and "'" not in word:
-            return self.apply(Action.SINGULAR, word) + "'s" if lower.endswith("s") else word + "'s"
-        if action is Action.CAPITAL:
+        if action is EditTag.POSSESSIVE and "'" not in word:
+            return self.apply(EditTag.SINGULAR, word) + "'s" if lower.endswith("s") else word + "'s"
+        if action is EditTag.CAPITAL:
             return capitalized(word)
-        return lower if action is Action.LOWER_CASE else word
+        return lower if action is EditTag.LOWER_CASE else word

@@ -1,9 +1,9 @@
-"""What the tagger can say of a word, and of the gap before it. A model depends on this order."""
+"""The tag sets, for a word and for the gap before it. A model depends on this order."""
 
 from enum import IntEnum
 
 
-class Action(IntEnum):
+class EditTag(IntEnum):
     KEEP = 0
     DELETE = 1
     REPLACE = 2
@@ -22,8 +22,8 @@ class Action(IntEnum):
     SWAP_NEXT = 15
 
 
-NOUN_FORMS = (Action.SINGULAR, Action.PLURAL)
-VERB_FORMS = (Action.BASE, Action.THIRD_PERSON, Action.PAST, Action.PARTICIPLE, Action.GERUND)
+NOUN_FORMS = (EditTag.SINGULAR, EditTag.PLURAL)
+VERB_FORMS = (EditTag.BASE, EditTag.THIRD_PERSON, EditTag.PAST, EditTag.PARTICIPLE, EditTag.GERUND)
 
 # The first inserts nothing. "a" stands for "an" too: the next word's sound decides.
 INSERTIONS = (

@@ -1,4 +1,8 @@
-"""Serves a trained tagger with onnxruntime."""
+"""Serves a GECToR-style sequence tagger (Omelianchuk et al. 2020) with onnxruntime.
+
+Where GECToR has one large set of tags, this has three heads: what to do with a word, what to insert
+before it, and the embedding of the word that should replace it.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,65 +14,90 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from nivaradi.models.folder import verify
-from nivaradi.models.tagger.forms import Forms
-from nivaradi.models.tagger.pieces import Encoded, Pieces
+from nivaradi.models.folder import BUNDLED, verify
+from nivaradi.models.tagger.forms import WordForms
+from nivaradi.models.tagger.subwords import EncodedSentence, Subwords
 
 KIND = "tagger"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+CALIBRATION = "calibration.json"
 
-# In pieces. The encoder was trained on sentences of up to 80.
+# In subwords. The encoder was trained on sentences of up to 80.
 _WINDOW = 76
-_CONTEXT = 12
-# With fewer, the time goes in fetching weights. With more, the features outgrow the cache.
-_PIECES_A_CALL = 384
+_CONTEXT = 8
+# With fewer, the time goes in fetching weights. With more, the activations outgrow the cache.
+_SUBWORDS_A_CALL = 384
+_BACKGROUND_WORDS = 1500
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """What the encoder makes of each word of a sentence."""
+class Prediction:
+    """The tagger's output for each word of a sentence."""
 
-    actions: np.ndarray  # [words, actions] probabilities
+    actions: np.ndarray  # [words, edit tags] probabilities
     insertions: np.ndarray  # [words, insertions] probabilities, for the gap before the word
-    guesses: np.ndarray  # [words, width] near the vector of the word that belongs there
+    embeddings: np.ndarray  # [words, width] near that of the word which belongs there
 
 
 class Tagger:
     def __init__(self, folder: Path) -> None:
-        verify(folder, KIND, FORMAT_VERSION)
-        self.pieces = Pieces.read(folder)
-        self.forms = Forms.read(folder / "forms.tsv")
+        # Format 1 has no calibration of its own, and was always served with the shipped one.
+        old = verify(folder, KIND, FORMAT_VERSION).format_version == 1
+        self.subwords = Subwords.read(folder)
+        self.forms = WordForms.read(folder / ("forms.tsv" if old else "forms.tsv.xz"))
         self.replacements: dict[str, list[str]] = json.loads(
             (folder / "replacements.json").read_bytes()
         )
+        self.calibration: dict[str, float] = json.loads(
+            ((BUNDLED / KIND if old else folder) / CALIBRATION).read_bytes()
+        )
+        """The weights of a logistic regression that gives an edit's chance of being right."""
         self._session = open_session(folder / "encoder.onnx")
         self._vectors = lru_cache(maxsize=256)(self._stacked_vectors)
+        common = self.subwords.common_words(_BACKGROUND_WORDS)
+        self._background = self._stacked_vectors(common)
+        self._background_rows = {word: row for row, word in enumerate(common)}
 
-    def read(self, sentences: Iterable[Sequence[str]]) -> Iterator[Reading]:
-        """Sentences share calls to the encoder, and each is read as it would be alone."""
+    def predict(self, sentences: Iterable[Sequence[str]]) -> Iterator[Prediction]:
+        """Sentences share calls to the encoder, and each gets the result that it would alone."""
         cut = [[*self._in_windows(words)] for words in sentences]
         parts = chain.from_iterable(map(self._run, _calls(chain.from_iterable(cut))))
         for windows in cut:
-            yield Reading(*map(np.concatenate, zip(*islice(parts, len(windows)), strict=True)))
+            yield Prediction(*map(np.concatenate, zip(*islice(parts, len(windows)), strict=True)))
 
-    def _in_windows(self, words: Sequence[str]) -> Iterator[Encoded]:
-        for left, start, end, right in _windows([len(self.pieces.of(word)) for word in words]):
-            ids, starts = self.pieces.encode(words[left:right])
-            yield Encoded(ids, starts[start - left : end - left])
+    def cost(self, words: Sequence[str]) -> int:
+        """How many subwords the encoder reads to predict on these words."""
+        sizes = self._sizes(words)
+        return sum(sum(sizes[left:right]) + 2 for left, _, _, right in _windows(sizes))
 
-    def _run(self, windows: list[Encoded]) -> Iterator[list[np.ndarray]]:
-        outputs = self._session.run(None, self.pieces.inputs(windows))
+    def word_probabilities(self, embedding: np.ndarray, words: Sequence[str]) -> np.ndarray:
+        """The chance that each of the words is the one that the embedding stands for.
+
+        Common words compete with them, so the chances add up to little when none of them fits.
+        """
+        logits = self._vectors(tuple(words)) @ embedding
+        others = self._background @ embedding
+        others[[self._background_rows[w] for w in words if w in self._background_rows]] = -np.inf
+        top = max(logits.max(), others.max())
+        weights: np.ndarray = np.exp(logits - top)
+        weights /= weights.sum() + np.exp(others - top).sum()
+        return weights
+
+    def _sizes(self, words: Sequence[str]) -> list[int]:
+        return [len(self.subwords.of(word)) for word in words]
+
+    def _in_windows(self, words: Sequence[str]) -> Iterator[EncodedSentence]:
+        for left, start, end, right in _windows(self._sizes(words)):
+            ids, starts = self.subwords.encode(words[left:right])
+            yield EncodedSentence(ids, starts[start - left : end - left])
+
+    def _run(self, windows: list[EncodedSentence]) -> Iterator[list[np.ndarray]]:
+        outputs = self._session.run(None, self.subwords.inputs(windows))
         for start, end in pairwise(accumulate((len(w.starts) for w in windows), initial=0)):
             yield [output[0, start:end] for output in outputs]
 
-    def fit(self, guess: np.ndarray, words: Sequence[str]) -> np.ndarray:
-        """How well each word suits the place of the guess, as natural-log odds."""
-        fits: np.ndarray = self._vectors(tuple(words)) @ guess
-        fits -= fits.max()
-        return fits
-
     def _stacked_vectors(self, words: tuple[str, ...]) -> np.ndarray:
-        return np.stack([*map(self.pieces.word_vector, words)])
+        return np.stack([*map(self.subwords.word_vector, words)])
 
 
 def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
@@ -82,11 +111,11 @@ def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _calls(windows: Iterable[Encoded]) -> Iterator[list[Encoded]]:
-    call: list[Encoded] = []
+def _calls(windows: Iterable[EncodedSentence]) -> Iterator[list[EncodedSentence]]:
+    call: list[EncodedSentence] = []
     for window in windows:
         call.append(window)
-        if sum(len(ids) for ids, _ in call) >= _PIECES_A_CALL:
+        if sum(len(ids) for ids, _ in call) >= _SUBWORDS_A_CALL:
             yield call
             call = []
     if call:
@@ -94,7 +123,7 @@ def _calls(windows: Iterable[Encoded]) -> Iterator[list[Encoded]]:
 
 
 def _windows(sizes: list[int]) -> Iterator[tuple[int, int, int, int]]:
-    """The words from `start` to `end` are judged amid those from `left` to `right`."""
+    """The words from `start` to `end` are tagged in the context of those from `left` to `right`."""
 
     def reach(at: int, step: int, room: int) -> int:
         while 0 <= at < len(sizes) and (room := room - sizes[at]) >= 0:

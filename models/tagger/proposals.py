@@ -1,4 +1,4 @@
-"""Turns the tagger's probabilities into the changes that they stand for."""
+"""Turns the tagger's probabilities into the edits that they stand for."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nivaradi.models.spelling.words import cased_like
-from nivaradi.models.tagger.labels import INSERTIONS, Action
-from nivaradi.models.tagger.model import Reading, Tagger
+from nivaradi.models.tagger.labels import INSERTIONS, EditTag
+from nivaradi.models.tagger.model import Prediction, Tagger
 
 _NEGLIGIBLE = 0.05
-_ACTIONS = tuple(Action)
+_ACTIONS = tuple(EditTag)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,23 +21,23 @@ class Proposal:
     start: int
     end: int
     words: tuple[str, ...]
-    action: Action | None
+    action: EditTag | None
     probability: float
 
 
-def propose(tagger: Tagger, words: Sequence[str], reading: Reading) -> list[Proposal]:
+def propose(tagger: Tagger, words: Sequence[str], prediction: Prediction) -> list[Proposal]:
     proposals = [
-        Proposal(at, at, (INSERTIONS[label],), None, float(reading.insertions[at, label]))
-        for at, label in np.argwhere(reading.insertions > _NEGLIGIBLE).tolist()
+        Proposal(at, at, (INSERTIONS[label],), None, float(prediction.insertions[at, label]))
+        for at, label in np.argwhere(prediction.insertions > _NEGLIGIBLE).tolist()
         if label
     ]
-    for at in np.flatnonzero(reading.actions[:, Action.KEEP] < 1 - _NEGLIGIBLE).tolist():
+    for at in np.flatnonzero(prediction.actions[:, EditTag.KEEP] < 1 - _NEGLIGIBLE).tolist():
         # Several actions can end in the same word, as PLURAL and THIRD_PERSON do for "use".
-        routes: dict[tuple[int, tuple[str, ...]], list[tuple[float, Action]]] = defaultdict(list)
-        for action, chance in zip(_ACTIONS, reading.actions[at].tolist(), strict=True):
+        routes: dict[tuple[int, tuple[str, ...]], list[tuple[float, EditTag]]] = defaultdict(list)
+        for action, chance in zip(_ACTIONS, prediction.actions[at].tolist(), strict=True):
             if action and chance > _NEGLIGIBLE / 6:
                 for span, new, share in _outcomes(
-                    tagger, action, words[at : at + 2], reading.guesses[at]
+                    tagger, action, words[at : at + 2], prediction.embeddings[at]
                 ):
                     routes[at + span, new].append((chance * share, action))
         proposals += [
@@ -50,20 +50,20 @@ def propose(tagger: Tagger, words: Sequence[str], reading: Reading) -> list[Prop
 
 
 def _outcomes(
-    tagger: Tagger, action: Action, pair: Sequence[str], guess: np.ndarray
+    tagger: Tagger, action: EditTag, pair: Sequence[str], embedding: np.ndarray
 ) -> Iterator[tuple[int, tuple[str, ...], float]]:
     """How many words the action takes, what it leaves, and that outcome's share of the action."""
     word = pair[0]
-    if action is Action.DELETE:
+    if action is EditTag.DELETE:
         yield 1, (), 1
-    elif action is Action.REPLACE:
+    elif action is EditTag.REPLACE:
         if choices := tagger.replacements.get(word.lower()):
-            odds = np.exp(tagger.fit(guess, choices))
-            for choice, share in zip(choices, (odds / odds.sum()).tolist(), strict=True):
-                yield 1, (_cased(word, choice),), share
-    elif action in (Action.JOIN_NEXT, Action.SWAP_NEXT):
+            shares = tagger.word_probabilities(embedding, choices)
+            for index in np.flatnonzero(shares > _NEGLIGIBLE / 6).tolist():
+                yield 1, tuple(_cased(word, choices[index]).split()), float(shares[index])
+    elif action in (EditTag.JOIN_NEXT, EditTag.SWAP_NEXT):
         if len(pair) == 2 and pair[0][0].isalpha() and pair[1][0].isalpha():
-            yield 2, ("".join(pair),) if action is Action.JOIN_NEXT else (pair[1], word), 1
+            yield 2, ("".join(pair),) if action is EditTag.JOIN_NEXT else (pair[1], word), 1
     else:
         yield 1, (tagger.forms.apply(action, word),), 1
 

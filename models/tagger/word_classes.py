@@ -51,3 +51,9 @@ ADVERBS = _words(
     here today yesterday tomorrow tonight again well soon however yet sometimes maybe almost
     rather once ago away together yes yeah ok okay oh thus therefore instead"""
 )
+FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | PRONOUNS | CONJUNCTIONS | AUXILIARIES
+_NEGATIONS = _words("no not never cannot nothing nobody none nowhere neither nor without")
+
+
+def is_negation(word: str) -> bool:
+    return word in _NEGATIONS or word.endswith("n't")

@@ -1,4 +1,9 @@
-"""Builds a shipped English model: python -m ops.recipes.english spelling|tagger DATA OUT
+"""Builds a shipped English model: python -m ops.recipes.english STEP DATA OUT
+
+    spelling    the spelling model
+    pretrain    a tagger from distilroberta-base and generated errors
+    fine-tune   goes on from the tagger in OUT, with corrected pairs mixed in
+    calibrate   fits the scores of the tagger in OUT, and adds the pairs that ship with it
 
 The spelling model also reads the word lists of Debian's wbritish-large and wamerican-large,
 and needs npm and wordfreq.
@@ -10,6 +15,7 @@ import sys
 import tarfile
 from collections.abc import Iterator
 from pathlib import Path
+from random import Random
 from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 
@@ -19,10 +25,15 @@ from spellchecker import SpellChecker
 from nivaradi.bot.cli.common import report_progress
 from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models.folder import Source
-from ops.recipes.english_text import choose
+from nivaradi.models.spelling.words import from_tokens, split
+from nivaradi.plugins.correct.evaluation import read_benchmark
+from ops.recipes.english_calibration import dev_texts
+from ops.recipes.english_splits import Split, chat, passages
+from ops.recipes.english_text import choose, choose_like
 
 HERE = Path(__file__).parent
-STEPS = 6400
+PRETRAINING_STEPS, FINE_TUNING_STEPS = 6400, 1700
+REHEARSAL_PAIRS, HELD_OUT_PAIRS = 5000, 600
 SOFTWARE_TERMS = "@cspell/dict-software-terms@5.4.11"
 WORD_LISTS = [
     Path("/usr/share/dict/british-english-large"),
@@ -50,6 +61,7 @@ SPELLING_SOURCES = [
     Source("Jargon and Sri Lankan words", "Nivaradi, model-written", "Apache-2.0"),
 ]
 TAGGER_SOURCES = [Source("LemmInflect's word forms", "Brad Jascob", "MIT")]
+PAIR_SOURCES = [Source("Learners' passages and chat", "Nivaradi, model-written", "Apache-2.0")]
 
 
 def software_terms() -> list[str]:
@@ -64,13 +76,13 @@ def software_terms() -> list[str]:
 
 
 def words_of_the_web() -> Iterator[str]:
-    """New and informal words: those in common use that are not one slip from a far commoner."""
+    """New and informal words: those in common use that are not one typo from a far commoner."""
     shares = wordfreq.get_frequency_dict("en")
-    one_slip_from = SpellChecker(language=None)
-    one_slip_from.word_frequency.load_words([ascii_lowercase])
+    one_typo_from = SpellChecker(language=None)
+    one_typo_from.word_frequency.load_words([ascii_lowercase])
     for word, share in shares.items():
         if 1e-7 < share < 1e-5 and len(word) > 4 and word.isascii() and word.isalpha():
-            near = one_slip_from.edit_distance_1(word)
+            near = one_typo_from.edit_distance_1(word)
             if max(shares[other] for other in shares.keys() & near) < 20 * share:
                 yield word
 
@@ -91,13 +103,59 @@ def spelling(data: Path, out: Path) -> None:
     train(lines, words, pairs, out, TEXT_SOURCES + SPELLING_SOURCES, report_progress)
 
 
-def tagger(data: Path, out: Path) -> None:
-    from nivaradi.models.tagger.training.train import Recipe, train
+def pretrain(data: Path, out: Path) -> None:
+    from nivaradi.models.tagger.training.data import TaggerData
+    from nivaradi.models.tagger.training.train import TaggerRecipe, train
 
-    recipe = Recipe(steps=STEPS, bfloat16=True)
-    train(choose(data / "text"), [], recipe, out, TEXT_SOURCES + TAGGER_SOURCES, report_progress)
+    recipe = TaggerRecipe(steps=PRETRAINING_STEPS, bfloat16=True)
+    text = TaggerData(choose(data / "text"))
+    train(text, recipe, out, TEXT_SOURCES + TAGGER_SOURCES, report_progress)
 
+
+def written_pairs(part: Split) -> list[tuple[str, str]]:
+    rows = [*(row for passage in passages(part) for row in passage), *chat(part)]
+    return [(row.source, row.target) for row in rows]
+
+
+def fine_tune(data: Path, out: Path) -> None:
+    from nivaradi.models.tagger.model import Tagger
+    from nivaradi.models.tagger.training.data import ExampleSource, TaggerData
+    from nivaradi.models.tagger.training.errors.lexicon import CorpusLexicon
+    from nivaradi.models.tagger.training.train import TaggerRecipe, train
+
+    written = written_pairs("train")
+    pairs = [(split(source), split(target)) for source, target in written]
+    learners = (read_benchmark(data / "benchmarks" / n, []) for n in ("conll13.m2", "eracond.m2"))
+    imitated = [
+        (from_tokens(source.split()), from_tokens(references[0].split()))
+        for benchmark in learners
+        for source, references in zip(benchmark.sources, benchmark.references, strict=True)
+    ]
+    lexicon = CorpusLexicon([])
+    lexicon.forms = Tagger(out).forms
+    patterns = ExampleSource(TaggerData(pairs=pairs, imitated=imitated), lexicon).patterns
+    lines = choose_like(data / "text", [target for _, target in written], patterns)
+    recipe = TaggerRecipe(str(out), FINE_TUNING_STEPS, bfloat16=True)
+    train(TaggerData(lines, pairs, imitated=imitated), recipe, out, PAIR_SOURCES, report_progress)
+
+
+def calibrate(data: Path, out: Path) -> None:
+    from nivaradi.models.tagger.training import rehearsal
+    from nivaradi.plugins.correct import calibrating
+
+    calibrating.calibrate(out, [*dev_texts(data / "benchmarks")], from_base=False)
+    shipped: list[tuple[str, Split, int]] = [
+        (rehearsal.REHEARSAL, "train", REHEARSAL_PAIRS),
+        (rehearsal.VALIDATION, "dev", HELD_OUT_PAIRS),
+        (rehearsal.GENERAL, "test", HELD_OUT_PAIRS),
+    ]
+    with calibrating.rewriting(out) as folder:
+        for name, part, count in shipped:
+            rehearsal.write_pairs(Random(0).sample(written_pairs(part), count), folder / name)
+
+
+STEPS = {"spelling": spelling, "pretrain": pretrain, "fine-tune": fine_tune, "calibrate": calibrate}
 
 if __name__ == "__main__":
-    kind, data, out = sys.argv[1:]
-    {"spelling": spelling, "tagger": tagger}[kind](Path(data, "english"), Path(out))
+    step, data, out = sys.argv[1:]
+    STEPS[step](Path(data, "english"), Path(out))

@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from nivaradi.bot.files import read_lines
+from nivaradi.models.tagger.training.errors.patterns import ErrorPatterns
 
 _WORD = re.compile(r"[a-z]+")
 _RARE = 1e-5
@@ -24,7 +25,7 @@ _DATED = re.compile(r"\b(yesterday|ago|last (night|week|month|year|weekend|time)
 _BOOKING = re.compile(r"\d|\b(Tom|Mary|Ziri|Sami|Layla|Yanni|Rima|movies?|Star Wars)\b")
 
 
-# Words around which learners often slip, but which a sample of text would show too seldom.
+# Words around which learners often typo, but which a sample of text would show too seldom.
 _DRILLS = re.compile(
     r"""\b(discuss\w*|marr(y|ied)|explain\w*|returned|enjoy\w*|listen\w*|wait(ing|ed)? for|agree
     |depends?|arrived?|interest(ed|ing)|bor(ed|ing)|excit(ed|ing)|(good|bad) at|afraid|responsible
@@ -42,6 +43,9 @@ _DRILLS = re.compile(
 )
 _EACH_DRILL = 170
 _ALL_DRILLS = 30_000
+_TOKEN = re.compile(r"[\w']+|\S")
+_MOST_ALIKE, _SEARCHED = 85_000, 900_000
+_EACH_LISTED, _EACH_MINED = 45, 8
 
 
 def prose_merit(line: str) -> float:
@@ -108,3 +112,34 @@ def choose(folder: Path) -> list[str]:
     best = list(dict.fromkeys(best + drills(rest)))
     chance.shuffle(best)
     return best
+
+
+def choose_like(folder: Path, examples: list[str], patterns: ErrorPatterns) -> list[str]:
+    """Lines for fine-tuning: those in which a rare error pattern fits, and those like `examples`.
+
+    Likeness is the cross-entropy difference of Moore and Lewis 2010, with unigram models.
+    """
+    chance = random.Random(2)
+    lines = [line for name, *_ in _SHARES for line in read_lines(folder / f"{name}.txt.xz")]
+    ours, theirs = (Counter(_TOKEN.findall(" ".join(text))) for text in (examples, lines[::10]))
+    scale = ours.total() / theirs.total()
+    gains = {w: log((ours[w] + 0.3) / (theirs[w] * scale + 0.6)) for w in ours.keys() | theirs}
+
+    def likeness(line: str) -> float:
+        words = _TOKEN.findall(line)
+        gain = sum(gains.get(word, -1) for word in words) / (len(words) + 2)
+        return gain + min(len(words), 16) / 60 + chance.gauss(0, 0.08)
+
+    lines.sort(key=likeness, reverse=True)
+    seen: Counter[tuple[str, ...]] = Counter()
+    chosen = []
+    for rank, line in enumerate(lines[:_SEARCHED]):
+        words = _TOKEN.findall(line.lower())
+        found = [phrase for at in range(len(words)) for phrase in patterns.phrases_at(words, at)]
+        wanted = (seen[p] < (_EACH_LISTED if p in patterns.listed else _EACH_MINED) for p in found)
+        if rank < _MOST_ALIKE or (len(words) < 26 and any(wanted)):
+            seen.update(found)
+            chosen.append(line)
+    chosen += examples
+    chance.shuffle(chosen)
+    return chosen

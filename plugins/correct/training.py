@@ -79,11 +79,12 @@ def train_tagger(
     check_replaceable(out)
     lines = _sentences(text, encoding)
     corrections = [pair for path in pairs for pair in _corrections(path, encoding)]
-    from nivaradi.models.tagger.training.train import Recipe, train
+    from nivaradi.models.tagger.training.data import TaggerData
+    from nivaradi.models.tagger.training.train import TaggerRecipe, train
 
     sources = [Source(path.name) for path in (*text, *pairs)]
-    recipe = Recipe(base, steps, rate, seed, bfloat16)
-    train(lines, corrections, recipe, out, sources, report_progress)
+    recipe = TaggerRecipe(base, steps, rate, seed, bfloat16)
+    train(TaggerData(lines, corrections), recipe, out, sources, report_progress)
 
 
 def _sentences(paths: list[Path], encoding: str) -> list[str]:

@@ -1,14 +1,14 @@
-"""Rules out what the tagger cannot know, and what would change the meaning."""
+"""Rules out proposals that correct British or Sri Lankan usage, names, or a matter of taste."""
 
 from itertools import pairwise
 
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import STAND_IN
 from nivaradi.models.tagger import word_classes as classes
-from nivaradi.models.tagger.labels import Action
+from nivaradi.models.tagger.labels import EditTag
 from nivaradi.models.tagger.proposals import Proposal
 
-_FUNCTION_WORDS = (
+_DELETABLE = (
     classes.DETERMINERS
     | classes.PREPOSITIONS
     | classes.AUXILIARIES
@@ -62,17 +62,17 @@ def is_safe(speller: Speller, words: list[str], proposal: Proposal, kind: str) -
         word = old[0].lower()
         repeated = word == after.lower() or word in ("more", "most")
         negates = word.endswith("n't")
-        return len(words) > 2 and (repeated or (word in _FUNCTION_WORDS and not negates))
+        return len(words) > 2 and (repeated or (word in _DELETABLE and not negates))
     is_name = proposal.start > 0 and old[0][0].isupper() and old[0] != "I"
-    if is_name and proposal.action not in (Action.LOWER_CASE, Action.POSSESSIVE):
+    if is_name and proposal.action not in (EditTag.LOWER_CASE, EditTag.POSSESSIVE):
         return False
     # "Whom should I ask?" is formal, and right.
     if old[0].lower() == "whom" and not classes.SUBJECTS.isdisjoint(
         map(str.lower, words[proposal.end : proposal.end + 2])
     ):
         return False
-    new = proposal.words[0]
-    return new != "cannot" and (speller.knows(new) or not new[0].isalpha())
+    known = all(speller.knows(word) or not word[0].isalpha() for word in proposal.words)
+    return known and proposal.words != ("cannot",)
 
 
 def _is_strange(speller: Speller, word: str) -> bool:
@@ -100,9 +100,7 @@ def _agreement_is_free(words: list[str], at: int) -> bool:
 def _article_is_optional(words: list[str], proposal: Proposal) -> bool:
     before = words[proposal.start - 1] if proposal.start else ""
     place, after, *_ = *words[proposal.end : proposal.end + 2], ".", "."
-    ends_phrase = (
-        not after.isalpha() or after in _FUNCTION_WORDS - {"of"} or after in classes.ADVERBS
-    )
+    ends_phrase = not after.isalpha() or after in _DELETABLE - {"of"} or after in classes.ADVERBS
     if (before, place) == ("since", "morning"):
         return True
     return before in ("in", "at", "to", "from") and place in _INSTITUTIONS and ends_phrase

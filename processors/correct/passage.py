@@ -1,9 +1,9 @@
 """One English sentence as words that can be changed, pass after pass, with its spacing kept."""
 
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from operator import attrgetter
 
 import regex
@@ -18,13 +18,22 @@ from nivaradi.models.spelling.words import (
     join,
     split,
 )
+from nivaradi.processors.caching import cache_by_size
 from nivaradi.processors.draft import Draft, Findings, Sentence
-from nivaradi.processors.edits import apply_edits, compose, settle, shift_spans
+from nivaradi.processors.edits import apply_edits, compose, settle, shift_spans, to_original
 from nivaradi.processors.message import Edit, Language, Span
 
 _OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\P{L}]")
 _PLAIN = str.maketrans("‘’“”", "''\"\"", " ")
 _WRAP = regex.compile(r"(?<=[^\n]{45}[\w,] ?\r?\n {0,8})\p{Ll}")
+# Only the ends of a long run of marks are read: each mark would cost as much as a word.
+_INNER_MARKS = regex.compile(
+    r"(?<!\W\W)(\s*+[^\w\s]\s*+[^\w\s])((?:\s*+[^\w\s](?=\s*+[^\w\s])){3,}+)"
+)
+_FEWEST_WORDS_IN_CAPITALS = 3
+_CACHED_CHARACTERS = 1_000_000
+# Under "0" the models see the span's own text, and under "_" a stand-in.
+_FILLERS = {"emoji": " ", "tag": " ", "number": "0", "acronym": "0", "identifier": "0", "unit": "0"}
 _end = attrgetter("end")
 
 
@@ -38,13 +47,19 @@ class Change:
     kind: str
     reason: str
     alternatives: tuple[str, ...] = ()
+    score: float | None = None
+    rule: str | None = None
+    """The name of the rule that made it, if one did."""
 
 
 class Passage:
+    """The words that the models see, and the edits made so far to the text under them."""
+
     def __init__(self, draft: Draft, sentence: Sentence) -> None:
         self.draft = draft
         self.offset = sentence.start
         self.edits: list[Edit] = []
+        self.suggestions: list[Edit] = []
         self._original = self._text = draft.text[sentence.start : sentence.end]
         first = bisect_left(draft.protected, sentence.start + 1, key=_end)
         last = bisect_left(draft.protected, sentence.end + 1, key=_end)
@@ -52,22 +67,45 @@ class Passage:
             Span(span.start - self.offset, span.end - self.offset, span.kind)
             for span in draft.protected[first:last]
         ]
+        unprotected = apply_edits(self._text, map(_mask, self._protected))
+        self.in_capitals = unprotected.isupper() and (
+            sum(len(word) > 1 for word in unprotected.split()) >= _FEWEST_WORDS_IN_CAPITALS
+        )
+        """If so the models see it in lower case, and replacements are written in capitals."""
         self._read()
 
     def apply(self, changes: Iterable[Change]) -> bool:
         """Make the changes that are allowed, and say whether there were any."""
-        proposed = (self._edit(change) for change in changes if self._allows(change))
-        edits = settle(self._text, proposed, self._protected)
-        if edits:
+        if edits := self._allowed_edits(changes):
             self.edits = compose(self._original, self.edits, edits)
             self._protected = shift_spans(self._protected, edits)
             self._text = apply_edits(self._text, edits)
             self._read()
         return bool(edits)
 
-    def _allows(self, change: Change) -> bool:
-        switched_off = change.kind in self.draft.options.ignored_kinds
-        return not switched_off and self.fixed.isdisjoint(range(change.start, change.end))
+    def suggest(self, changes: Iterable[Change]) -> None:
+        """Offer these in place of what an earlier pass offered."""
+        self.suggestions = to_original(self._allowed_edits(changes), self.edits)
+
+    def split_contractions(self) -> None:
+        """In benchmark tokens, write as "do n't" any "don't" that an earlier stage left whole."""
+        if self.draft.options.tokenized and self.draft.edits:
+            self.apply(
+                Change(at, at + 1, (word,), "spelling", "A contraction takes an apostrophe.")
+                for at, word in enumerate(self.words)
+                if "'" in word[1:] and "-" not in word
+            )
+
+    def _allowed_edits(self, changes: Iterable[Change]) -> list[Edit]:
+        ignored = self.draft.options.ignored_kinds
+        proposed = (
+            self._edit(change)
+            for change in changes
+            if change.kind not in ignored
+            and change.rule not in ignored
+            and self.fixed.isdisjoint(range(change.start, change.end))
+        )
+        return settle(self._text, proposed, self._protected)
 
     def has_space_before(self, at: int) -> bool:
         return self._places[at - 1][1] < self._places[at][0]
@@ -78,10 +116,14 @@ class Passage:
         """Where the words are that must stay: protected, foreign, or on the user's list."""
         self._places: list[tuple[int, int]] = []
         masked = apply_edits(self._text, map(_mask, self._protected))
+        masked = _INNER_MARKS.sub(lambda marks: marks[1] + " " * len(marks[2]), masked)
         for match in (TOKENIZED_WORD if self.draft.options.tokenized else WORD).finditer(masked):
             word = self._text[match.start() : match.end()].translate(_PLAIN)
-            if "_" in match[0] or (not word.isascii() and _OTHER_SCRIPT.search(word)):
+            if "_" in match[0] + word or (not word.isascii() and _OTHER_SCRIPT.search(word)):
                 word = STAND_IN
+            elif self.in_capitals and "0" not in match[0]:
+                word = word.lower()
+            word = unicodedata.normalize("NFC", word)
             if word == STAND_IN or any(map(str.isdigit, match[0])):
                 self.fixed.add(len(self.words))
             self.words.append(word)
@@ -118,9 +160,11 @@ class Passage:
             elif attached and not closes and (new or text[end : end + 1].isalnum()):
                 new = f" {new}"
         alternatives = tuple(self._written(other.split()) for other in change.alternatives)
-        return Edit(start, end, new, change.kind, change.reason, alternatives)
+        return Edit(start, end, new, change.kind, change.reason, alternatives, change.score)
 
     def _written(self, words: Sequence[str]) -> str:
+        if self.in_capitals:
+            words = [word.upper() for word in words]
         if self.draft.options.tokenized:
             return " ".join(as_tokens(words))
         return join(words).replace("'", "’") if "’" in self._original else join(words)
@@ -139,22 +183,30 @@ def english_passages(draft: Draft) -> list[Passage]:
 
 
 def findings(passages: Iterable[Passage]) -> Findings:
-    return Findings(
-        edits=[
-            replace(edit, start=edit.start + passage.offset, end=edit.end + passage.offset)
-            for passage in passages
-            for edit in passage.edits
-        ]
-    )
+    edits: list[Edit] = []
+    suggestions: list[Edit] = []
+    for passage in passages:
+        edits += (_moved(edit, passage.offset) for edit in passage.edits)
+        suggestions += (_moved(edit, passage.offset) for edit in passage.suggestions)
+    return Findings(edits=edits, suggestions=suggestions)
+
+
+def _moved(edit: Edit, offset: int) -> Edit:
+    return replace(edit, start=edit.start + offset, end=edit.end + offset)
 
 
 def _mask(span: Span) -> Edit:
-    """Make a span read as one word, or in the case of emoji as none."""
-    filler = {"emoji": " ", "number": "0"}.get(span.kind, "_")
+    """Make a span match as one word, or as none."""
+    filler = _FILLERS.get(span.kind, "_")
     return Edit(span.start, span.end, filler * (span.end - span.start), span.kind)
 
 
-@lru_cache(maxsize=64)
-def _phrases(listed: tuple[str, ...]) -> tuple[set[tuple[str, ...]], set[int]]:
-    phrases = {tuple(w.removesuffix("'s") for w in split(entry.lower())) for entry in listed}
+def _split_phrases(listed: tuple[str, ...]) -> tuple[set[tuple[str, ...]], set[int]]:
+    entries = (unicodedata.normalize("NFC", entry.lower()) for entry in listed)
+    phrases = {tuple(word.removesuffix("'s") for word in split(entry)) for entry in entries}
     return phrases, set(map(len, phrases))
+
+
+_phrases = cache_by_size(
+    _split_phrases, lambda listed: sum(len(entry) + 10 for entry in listed), _CACHED_CHARACTERS
+)

@@ -1,20 +1,21 @@
-"""The order in which a sentence is corrected."""
+"""Corrects English by iterative tagging: propose edits, score them, apply the sure ones, repeat."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 
 from nivaradi.models.routing.origins import WordOrigins
 from nivaradi.models.spelling.speller import Speller
-from nivaradi.models.tagger.model import Reading, Tagger
-from nivaradi.models.tagger.proposals import propose
+from nivaradi.models.tagger.model import Prediction, Tagger
 from nivaradi.processors.correct.articles import wrong_articles
-from nivaradi.processors.correct.confidence import Evidence
-from nivaradi.processors.correct.grammar import Grammar
+from nivaradi.processors.correct.budget import WorkBudget
+from nivaradi.processors.correct.first_word import keeping_the_capital
+from nivaradi.processors.correct.grammar import GrammarChecker
+from nivaradi.processors.correct.paragraphs import Paragraph, paragraphs_of
 from nivaradi.processors.correct.passage import Change, Passage, english_passages, findings
-from nivaradi.processors.correct.prose import is_prose, missing_capitals, missing_spaces
-from nivaradi.processors.correct.rules import broken_rules
-from nivaradi.processors.correct.rules.irregular import irregular_verbs
-from nivaradi.processors.correct.spelling import Spelling
+from nivaradi.processors.correct.prose import missing_capitals, missing_spaces
+from nivaradi.processors.correct.rules import RuleChecker
+from nivaradi.processors.correct.selection import EditCandidate, scored, select
+from nivaradi.processors.correct.spelling import SpellingChecker
 from nivaradi.processors.draft import Draft, Findings
 
 _PASSES = 3
@@ -24,56 +25,59 @@ class Correct:
     def __init__(self, speller: Speller, origins: WordOrigins, tagger: Tagger) -> None:
         self._speller = speller
         self._tagger = tagger
-        self._spelling = Spelling(speller, origins, tagger)
-        self._grammar = Grammar(speller, tagger.forms)
+        self._spelling = SpellingChecker(speller, origins, tagger)
+        self._grammar = GrammarChecker(speller, tagger)
+        self._rules = RuleChecker(speller, tagger.forms)
 
     def process(self, drafts: Sequence[Draft]) -> list[Findings]:
         passages = [english_passages(draft) for draft in drafts]
         jobs = []
         for draft, own in zip(drafts, passages, strict=True):
-            prose = is_prose(draft.text)
-            jobs += [self._correct(passage, prose) for passage in own if passage.words]
-        # The tagger is faster on many sentences at once, so all are taken a reading at a time.
-        asking = {job: next(job) for job in jobs}
-        while asking:
-            asked, asking = asking, {}
-            for job, reading in zip(asked, self._tagger.read(asked.values()), strict=True):
+            budget = WorkBudget(len(draft.text))
+            paragraphs = paragraphs_of(draft.text, [passage.offset for passage in own])
+            jobs += [self._correct(*pair, budget) for pair in zip(own, paragraphs, strict=True)]
+        # The tagger is faster on many sentences at once, so they all advance a pass at a time.
+        waiting = {job: words for job in jobs if (words := next(job, None))}
+        while waiting:
+            asked, waiting = waiting, {}
+            for job, prediction in zip(asked, self._tagger.predict(asked.values()), strict=True):
                 with suppress(StopIteration):
-                    asking[job] = job.send(reading)
+                    waiting[job] = job.send(prediction)
         return [*map(findings, passages)]
 
-    def _correct(self, passage: Passage, prose: bool) -> Generator[list[str], Reading, None]:
-        """Yields words whenever it needs the tagger's reading of them."""
-        forms = self._tagger.forms
-        passage.apply(irregular_verbs(passage.words, forms, self._speller.knows))
-        passage.apply(self._spelling.plain_cases(passage))
-        if prose:
-            passage.apply(missing_capitals(passage))
-            passage.apply(missing_spaces(passage, self._speller))
-        checked = passage.words
-        passage.apply(broken_rules(checked, forms, self._speller))
-        reading = yield passage.words
-        if passage.apply(self._spelling.judged_cases(passage, reading, prose)):
-            reading = yield passage.words
-        mended = bool(passage.edits)
-        for done in range(_PASSES):
-            if done:
-                reading = yield passage.words
-            proposals = propose(self._tagger, passage.words, reading)
-            evidence = Evidence(prose, mended, faulty=done > 0)
-            verdict = self._grammar.choose(passage.words, proposals, evidence)
-            if not passage.apply(verdict.changes) or verdict.settled:
+    def score(self, passage: Passage, candidates: list[EditCandidate]) -> list[Change]:
+        """Every edit passes through here, so calibration overrides it to collect its data."""
+        return [scored(candidate, self._tagger.calibration) for candidate in candidates]
+
+    def _correct(
+        self, passage: Passage, paragraph: Paragraph, budget: WorkBudget
+    ) -> Generator[list[str], Prediction, None]:
+        """Yields words whenever it needs the tagger's prediction for them."""
+        if paragraph.is_prose:
+            self._apply_mechanical(passage, missing_capitals(passage))
+            self._apply_mechanical(passage, missing_spaces(passage, self._speller))
+        for _ in range(_PASSES):
+            if not passage.words or not budget.spend_on_tagging(self._tagger.cost(passage.words)):
                 break
-        # A cure can complete a pattern, as "is work since" does once it reads "is working since".
-        if passage.words != checked:
-            passage.apply(broken_rules(passage.words, forms, self._speller))
-        passage.apply(wrong_articles(passage, self._speller.knows))
-        if passage.draft.options.tokenized and passage.draft.edits:
-            passage.apply(_contractions(passage))
+            unknown = budget.spend_on_spelling(self._spelling.unknown_words(passage))
+            prediction = yield passage.words
+            candidates = [
+                *self._rules.candidates(passage.words, prediction),
+                *self._spelling.candidates(passage, unknown, prediction, paragraph),
+                *self._grammar.candidates(passage, prediction, paragraph),
+            ]
+            changes = self.score(passage, candidates)
+            chosen = select(passage.words, changes, paragraph.is_prose, bool(passage.edits))
+            passage.suggest(self._capitalized(passage, chosen.suggested))
+            if not passage.apply(self._capitalized(passage, chosen.applied)) or chosen.is_final:
+                break
+        self._apply_mechanical(passage, wrong_articles(passage, self._speller.knows))
+        passage.split_contractions()
 
+    def _apply_mechanical(self, passage: Passage, changes: Iterable[Change]) -> None:
+        candidates = [EditCandidate(c, {f"mechanical: {c.kind}": 1, "rule": 1}) for c in changes]
+        if candidates:
+            passage.apply(self.score(passage, candidates))
 
-def _contractions(passage: Passage) -> Iterator[Change]:
-    """Writing them again makes tokens of any that an earlier stage left whole."""
-    for at, word in enumerate(passage.words):
-        if "'" in word[1:] and "-" not in word:
-            yield Change(at, at + 1, (word,), "spelling", "A contraction takes an apostrophe.")
+    def _capitalized(self, passage: Passage, changes: list[Change]) -> list[Change]:
+        return [keeping_the_capital(self._speller, passage.words, change) for change in changes]

@@ -1,4 +1,4 @@
-"""Capitals and spacing that are owed in prose, and a matter of taste in chat."""
+"""Capitals and spacing that prose must have, and that are a matter of taste in chat."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,6 @@ from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import capitalized
 from nivaradi.processors.correct.passage import Change, Passage
 
-_PROSE_WORDS = 9
-_FULL_STOP = re.compile(r"(?<![.A-Z])\.[\s\"'”’)]*\Z")
 # Not after an ellipsis, or what may be an abbreviation: "Corp." and "p.m.".
 _SENTENCE_END = re.compile(r"(?:\A|\s)(?:[a-z'’-]{2,}|[A-Z][a-z]{4,})[)\"”]? ?\.\s+\Z")
 _PRONOUN = re.compile(r"i(?:'(?:m|ve|ll|d))?")
@@ -16,15 +14,9 @@ _PRONOUN = re.compile(r"i(?:'(?:m|ve|ll|d))?")
 _COMMON = 3.4
 
 
-def is_prose(text: str) -> bool:
-    """Whether the writer took the trouble to write a long sentence and to close it."""
-    long = len(text.split(None, _PROSE_WORDS)) > _PROSE_WORDS
-    return long and bool(_FULL_STOP.search(text[-12:]))
-
-
 def missing_capitals(passage: Passage) -> Iterator[Change]:
     before = passage.draft.text[max(passage.offset - 30, 0) : passage.offset]
-    opens = not passage.offset or _SENTENCE_END.search(before)
+    opens = not passage.offset or before.endswith("\n\n") or _SENTENCE_END.search(before)
     for at, word in enumerate(passage.words[:-1]):
         if _PRONOUN.fullmatch(word) and passage.words[at + 1][0].isalpha():
             reason = "The pronoun “I” is always a capital."

@@ -5,23 +5,24 @@ from collections.abc import Sequence
 from rapidfuzz.distance import OSA, Prefix
 
 from nivaradi.models.tagger import word_classes as classes
-from nivaradi.models.tagger.labels import Action
+from nivaradi.models.tagger.forms import WordForms
+from nivaradi.models.tagger.labels import EditTag
 from nivaradi.models.tagger.proposals import Proposal
 
-CONFUSED = "“{old}” and “{new}” are easily confused. This sentence needs “{new}”."
+_CONFUSED = "“{old}” and “{new}” are easily confused. This sentence needs “{new}”."
 _AGREES = "The verb must agree with its subject: “{new}”, not “{old}”."
 _BY_ACTION = {
-    Action.SINGULAR: ("number", "This noun is singular or uncountable here: “{new}”."),
-    Action.PLURAL: ("number", "This noun needs its plural here: “{new}”."),
-    Action.THIRD_PERSON: ("agreement", "With a singular subject, the verb takes -s: “{new}”."),
-    Action.PAST: ("tense", "This is in the past, so use “{new}”."),
-    Action.PARTICIPLE: ("verb_form", "Use the past participle here: “{new}”."),
-    Action.GERUND: ("verb_form", "Use the -ing form here: “{new}”."),
-    Action.POSSESSIVE: ("possessive", "An owner takes an apostrophe: “{new}”."),
-    Action.CAPITAL: ("capitalization", "A name starts with a capital."),
-    Action.LOWER_CASE: ("capitalization", "“{new}” is not a name here, so it needs no capital."),
-    Action.JOIN_NEXT: ("spacing", "“{new}” is one word."),
-    Action.SWAP_NEXT: ("word_order", "The usual order here is “{new}”."),
+    EditTag.SINGULAR: ("number", "This noun is singular or uncountable here: “{new}”."),
+    EditTag.PLURAL: ("number", "This noun needs its plural here: “{new}”."),
+    EditTag.THIRD_PERSON: ("agreement", "With a singular subject, the verb takes -s: “{new}”."),
+    EditTag.PAST: ("tense", "This is in the past, so use “{new}”."),
+    EditTag.PARTICIPLE: ("verb_form", "Use the past participle here: “{new}”."),
+    EditTag.GERUND: ("verb_form", "Use the -ing form here: “{new}”."),
+    EditTag.POSSESSIVE: ("possessive", "An owner takes an apostrophe: “{new}”."),
+    EditTag.CAPITAL: ("capitalization", "A name starts with a capital."),
+    EditTag.LOWER_CASE: ("capitalization", "“{new}” is not a name here, so it needs no capital."),
+    EditTag.JOIN_NEXT: ("spacing", "“{new}” is one word."),
+    EditTag.SWAP_NEXT: ("word_order", "The usual order here is “{new}”."),
 }
 _PERSONS = [
     frozenset(forms.split())
@@ -46,13 +47,30 @@ def explain(words: Sequence[str], proposal: Proposal) -> tuple[str, str]:
     before = [word.lower() for word in words[max(proposal.start - 2, 0) : proposal.start]]
     if proposal.action in _BY_ACTION:
         kind, reason = _BY_ACTION[proposal.action]
-    elif proposal.action is Action.BASE:
+    elif proposal.action is EditTag.BASE:
         kind, reason = _for_base_form(old, before)
     elif old and new:
         kind, reason = _for_replacement(old, new.lower())
     else:
         kind, reason = _for_presence(old or new.lower(), missing=not old)
     return kind, reason.format(old=old, new=new)
+
+
+def explain_spelling(typed: str, new: str, forms: WordForms) -> tuple[str, str]:
+    """An unknown word is not always a typo. It may be a form that its word does not have."""
+    old, lower = typed.lower(), new.lower()
+    if old.replace("'", "") == lower.replace("'", ""):
+        return "spelling", f"This is written with an apostrophe: “{new}”."
+    if old == lower.replace(" ", ""):
+        return "spelling", f"“{new}” is two words."
+    noun, verb = forms.nouns.get(lower), forms.verbs.get(lower)
+    if noun and old in (f"{noun[0]}s", f"{noun[1]}s") and not lower.endswith("s"):
+        if lower == noun[0]:
+            return "number", f"“{new}” has no plural in -s."
+        return "number", f"The plural of “{noun[0]}” is “{new}”."
+    if verb and old in (f"{verb[0]}ed", f"{verb[0]}d") and not lower.endswith("ed"):
+        return "spelling", f"“{verb[0]}” is irregular: “{new}”."
+    return "spelling", f"“{typed}” looks like a misspelling of “{new}”."
 
 
 def _for_base_form(old: str, before: list[str]) -> tuple[str, str]:
@@ -68,6 +86,12 @@ def _for_base_form(old: str, before: list[str]) -> tuple[str, str]:
 
 def _for_replacement(old: str, new: str) -> tuple[str, str]:
     pair = {old, new}
+    if old == new.replace(" ", ""):
+        return "spacing", "“{new}” is two words here."
+    if " " in new and old in classes.AUXILIARIES:
+        return "tense", "The verb needs the form “{new}” here."
+    if old in new.split()[1:]:
+        return "missing_word", "A word is missing here: “{new}”."
     if any(pair <= forms for forms in _PERSONS):
         return "agreement", _AGREES
     if pair <= classes.AUXILIARIES and pair.isdisjoint(_NOT_FINITE) and pair & _TENSED:
@@ -81,12 +105,14 @@ def _for_replacement(old: str, new: str) -> tuple[str, str]:
     ):
         if pair <= members and pair != {"there", "their"}:
             return kind, reason
-    if not old[0].isalpha():
+    if old == ",":
         return "punctuation", "A comma alone cannot join two sentences."
+    if not old[0].isalpha() or not new[0].isalpha():
+        return "punctuation", "This place needs “{new}”, not “{old}”."
     if Prefix.similarity(old, new) >= 4 and "'" not in new:
         return "word_form", "This place needs another form of the word: “{new}”."
     if OSA.distance(old, new) <= 2:
-        return "confusion", CONFUSED
+        return "confusion", _CONFUSED
     return "word_choice", "The usual word here is “{new}”, not “{old}”."
 
 

@@ -1,89 +1,101 @@
-"""Decides which unknown words are misspelt, and which are names, dishes or jargon."""
+"""Spellings for unknown words, with the features that tell a typo from a name, a dish or jargon."""
 
 import re
 from collections.abc import Iterator
-from math import log10
 
 import numpy as np
+from rapidfuzz.distance import OSA
 
 from nivaradi.models.routing.origins import NAME, SINHALA, WordOrigins
-from nivaradi.models.spelling.speller import Doubt, Speller
+from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import cased_like
-from nivaradi.models.tagger.labels import Action
-from nivaradi.models.tagger.model import Reading, Tagger
+from nivaradi.models.tagger.labels import EditTag
+from nivaradi.models.tagger.model import Prediction, Tagger
+from nivaradi.processors.correct.paragraphs import Paragraph
 from nivaradi.processors.correct.passage import Change, Passage
+from nivaradi.processors.correct.reasons import explain_spelling
+from nivaradi.processors.correct.selection import EditCandidate, Features, logit
 
 # Not camelCase, an acronym or a word with accents: those are meant.
 _ORDINARY = re.compile(r"[A-Za-z][a-z]{2,}(?:'[a-z]*)?|[Ii]m")
-# All in log10 odds that the word is misspelt. Chat has more unknown words that are right.
-_SURE = 4.0
-_ENOUGH_IN_PROSE = -0.5
-_ENOUGH_IN_CHAT = 0.6
-_LISTED_BONUS = 3.0
-_FIRST_CAPITAL_PENALTY = 1.0
-_NAME_PENALTY = 5.0
-_LOCAL_WORD_PENALTY = 2.5
-# How far the best suggestion must be ahead, to be taken unasked; how far behind one is offered.
-_CLEAR_LEAD = 1.5
+# These are in log10 odds, like the speller's scores.
+_TAGGER_WEIGHT = 0.5
+_EXTRA_EDIT_COST = 1.0
 _WORTH_OFFERING = 2.0
-_CONTEXT_WEIGHT = 0.7
-_FIT_WEIGHT = 0.25
+_RARE = 5.0
+# As probabilities.
+_LEAST_FIT, _LEAST_FIT_OF_RARE = 1e-5, 0.03
 
 
-class Spelling:
+class SpellingChecker:
     def __init__(self, speller: Speller, origins: WordOrigins, tagger: Tagger) -> None:
         self._speller = speller
         self._origins = origins
         self._tagger = tagger
 
-    def doubts(self, passage: Passage) -> dict[int, Doubt]:
+    def unknown_words(self, passage: Passage) -> list[int]:
         words = passage.words
-        unknown = [
+        return [
             at
             for at, word in enumerate(words)
             if _ORDINARY.fullmatch(word)
             and not self._speller.knows(word)
             and at not in passage.fixed
+            and not self._is_name(words, at)
         ]
+
+    def _is_name(self, words: list[str], at: int) -> bool:
+        """It has a capital, and so has a rare word beside it."""
+        beside = (*words[max(at - 1, 1) : at], *words[at + 1 : at + 2])
+        rare = (w for w in beside if w.istitle() and self._speller.rarity(w) > _RARE)
+        return words[at][0].isupper() and any(rare)
+
+    def candidates(
+        self, passage: Passage, unknown: list[int], prediction: Prediction, paragraph: Paragraph
+    ) -> Iterator[EditCandidate]:
         if not unknown:
-            return {}
-        doubts = self._speller.doubts(words, unknown)
+            return
+        words = passage.words
+        found = self._speller.candidates(words, unknown)
         origins = self._origins.likelihoods([words[at] for at in unknown]).argmax(axis=1)
         for at, origin in zip(unknown, origins, strict=True):
-            if doubt := doubts.get(at):
-                local = origin in (SINHALA, NAME)
-                shift = _LISTED_BONUS if doubt.listed else -_LOCAL_WORD_PENALTY * local
-                if words[at][0].isupper():
-                    shift -= _NAME_PENALTY if at else _FIRST_CAPITAL_PENALTY
-                doubts[at] = Doubt(doubt.suggestions, doubt.scores + shift, doubt.listed)
-        return doubts
-
-    def plain_cases(self, passage: Passage) -> Iterator[Change]:
-        """The corrections that need no second opinion."""
-        for at, doubt in self.doubts(passage).items():
-            best, *rest = doubt.scores
-            if best > _SURE and best - max(rest, default=0) > _CLEAR_LEAD:
-                yield _change(passage, at, doubt.suggestions, doubt.scores)
-
-    def judged_cases(self, passage: Passage, reading: Reading, prose: bool) -> Iterator[Change]:
-        """The tagger says whether a word looks misspelt where it stands, and what belongs there."""
-        for at, doubt in self.doubts(passage).items():
-            kept = float(reading.actions[at, Action.KEEP])
-            context = log10((1 - kept + 1e-4) / (kept + 1e-4))
-            if doubt.scores[0] + _CONTEXT_WEIGHT * context > (
-                _ENOUGH_IN_PROSE if prose else _ENOUGH_IN_CHAT
-            ):
-                fits = self._tagger.fit(
-                    reading.guesses[at], [s.split()[0] for s in doubt.suggestions]
+            if not (own := found.get(at)):
+                continue
+            typed, spellings = words[at], [spelling.lower() for spelling in own.spellings]
+            distances = np.array([OSA.distance(typed.lower(), s) for s in spellings])
+            fits = self._fits(prediction.embeddings[at], spellings)
+            # The nearest spelling that fits should win, and not the commonest word.
+            scores = own.scores + _TAGGER_WEIGHT * fits - _EXTRA_EDIT_COST * distances
+            best, *others = np.argsort(-scores, kind="stable").tolist()
+            features: Features = {
+                "": 1,
+                "noisy channel": float(np.clip(own.scores[best], -4, 8)),
+                "lead": min(scores[best] - scores[others[0]], 3) if others else 3,
+                "tagger": logit(1 - float(prediction.actions[at, EditTag.KEEP])),
+                "fit": float(fits[best]),
+                "distance": int(distances[best]),
+                "not the nearest": bool(distances[best] > distances.min()),
+                "well known": own.listed,
+                "local word": origin in (SINHALA, NAME) and not own.listed,
+                "first capital": typed[0].isupper() and not at,
+                "capital": typed[0].isupper() and at > 0,
+                "short": len(typed) <= 4 and not own.listed,
+                "prose": paragraph.is_prose,
+            }
+            near = [index for index in others[:3] if scores[index] > scores[best] - _WORTH_OFFERING]
+            new, *alternatives = (cased_like(typed, own.spellings[i]) for i in (best, *near))
+            kind, reason = explain_spelling(typed, new, self._tagger.forms)
+            change = Change(at, at + 1, tuple(new.split()), kind, reason, tuple(alternatives))
+            # Three letters are as likely to be slang, and capitals hide which words are names.
+            plain = len(typed) > 5 and distances[best] == 1
+            if own.listed or (plain if passage.in_capitals else len(typed) > 3):
+                yield EditCandidate(
+                    change, {f"spelling {name}".strip(): value for name, value in features.items()}
                 )
-                yield _change(passage, at, doubt.suggestions, doubt.scores + _FIT_WEIGHT * fits)
 
-
-def _change(passage: Passage, at: int, suggestions: tuple[str, ...], scores: np.ndarray) -> Change:
-    typed = passage.words[at]
-    ranked = [
-        i for i in np.argsort(-scores, kind="stable") if scores[i] > scores.max() - _WORTH_OFFERING
-    ]
-    best, *others = (cased_like(typed, suggestions[i]) for i in ranked[:4])
-    reason = f"“{typed}” looks like a misspelling of “{best}”."
-    return Change(at, at + 1, tuple(best.split()), "spelling", reason, tuple(others))
+    def _fits(self, embedding: np.ndarray, spellings: list[str]) -> np.ndarray:
+        """The tagger only learnt to predict common words, so it may not rule out a rare one."""
+        rare = [self._speller.rarity(spelling) > _RARE for spelling in spellings]
+        floors = np.where(rare, _LEAST_FIT_OF_RARE, _LEAST_FIT)
+        fits: np.ndarray = np.log10(self._tagger.word_probabilities(embedding, spellings) + floors)
+        return fits

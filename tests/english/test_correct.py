@@ -2,11 +2,14 @@
 
 import subprocess
 import sys
+from statistics import fmean
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nivaradi.models.tagger.training.rehearsal import VALIDATION, shipped_pairs
 from nivaradi.processors.edits import apply_edits
 from tests.support import run_cli
 
@@ -39,7 +42,7 @@ CORRECT = [
     "Tell @recieve_bot to stop.",
     "It throws an `IOError` or a `Error` there.",
     "She is an MP with a UK passport and an X-ray.",
-    "We were ill, so its leaves fell.",
+    "We were ill, and the tree lost its leaves.",
     "My neighbour organised a colourful programme.",
     "My neighbor organized a colorful program.",
     "Tharindu took the bus from Embilipitiya to AMPARA.",
@@ -105,6 +108,53 @@ def test_prose_gets_its_capitals_and_chat_does_not(correct):
     chat = "my friends and i are going to the beach this weekend"
     assert correct(chat) == chat
     assert correct(chat + ".") == "My friends and I are going to the beach this weekend."
+
+
+def test_each_paragraph_of_a_letter_is_judged(correct):
+    letter = "Dear Sir,\n\n{} am writing to ask for a copy of my results. {} need it.\n\nNimal"
+    assert correct(letter.format("i", "i")) == letter.format("I", "I")
+    signed = "Thank you for your letter. My brother and {} will come on Monday. Regards, Nimal"
+    assert correct(signed.format("i")) == signed.format("I")
+
+
+def test_text_in_capitals_is_corrected_in_capitals(correct):
+    assert correct("WE DIDN'T WENT TO THE LIBARY") == "WE DIDN'T GO TO THE LIBRARY"
+    assert correct("THE BUS TO EMBILIPITIYA IS LATE") == "THE BUS TO EMBILIPITIYA IS LATE"
+
+
+def test_decomposed_accents_behave_as_composed_ones(correct):
+    typed = "She walk to the café with her fiancé and a éclair."
+    assert normalize("NFC", correct(normalize("NFD", typed))) == correct(typed) != typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "kind", "reason"),
+    [
+        ("Send me the informations.", "number", "no plural"),
+        ("I dont know.", "spelling", "apostrophe"),
+        ("The childs are asleep.", "number", "plural"),
+    ],
+)
+def test_a_reason_is_true(pipeline, typed, kind, reason):
+    (edit,) = pipeline.process(typed, "correct", stages=("route", "correct")).edits
+    assert edit.kind == kind
+    assert reason in edit.reason
+
+
+def test_an_unknown_word_goes_to_the_nearest_spelling_and_not_the_commonest(correct):
+    assert correct("I enclose it for your persual.") == "I enclose it for your perusal."
+
+
+def test_unsure_edits_are_offered_and_not_applied(pipeline):
+    texts = [source for source, _ in shipped_pairs(VALIDATION)[:150]]
+    results = pipeline.process_many(texts, "correct", stages=("route", "correct"))
+    applied = [edit.score for result in results for edit in result.edits]
+    offered = [edit.score for result in results for edit in result.suggestions]
+    assert len(offered) > 5
+    assert 0 < fmean(offered) < 0.6 < fmean(applied) < 1
+    for result in results:
+        assert apply_edits(result.original, result.edits) == result.text
+        assert all(edit.reason for edit in result.suggestions)
 
 
 def test_offsets_count_code_points(pipeline):
@@ -182,6 +232,8 @@ def test_edits_are_sound_and_owe_nothing_to_the_batch(pipeline, texts, tokenized
 def test_the_runtime_loads_only_for_english_and_tensorflow_never():
     program = """
 import sys
+from statistics import fmean
+from unicodedata import normalize
 from nivaradi.bot import Pipeline
 pipeline = Pipeline()
 pipeline.process("mama gedara yanawa", "correct")

@@ -6,7 +6,7 @@ import numpy as np
 
 from nivaradi.models.folder import BUNDLED
 from nivaradi.models.tagger.model import Tagger
-from nivaradi.models.tagger.training.slimming import slimmed
+from nivaradi.models.tagger.training.pruning import pruned
 from nivaradi.models.tagger.training.whitening import whitenings
 
 
@@ -15,14 +15,14 @@ def test_a_sentence_is_read_the_same_whatever_shares_its_call():
     random = Random(0)
     words = "She he they go goes went to the a market Embilipitiya , because it is cheap".split()
     sentences = [random.choices(words, k=length) for length in (1, 30, 200, 7, 7, 60, 2)]
-    for sentence, together in zip(sentences, tagger.read(sentences), strict=True):
-        (alone,) = tagger.read([sentence])
+    for sentence, together in zip(sentences, tagger.predict(sentences), strict=True):
+        (alone,) = tagger.predict([sentence])
         assert len(together.actions) == len(sentence)
         np.testing.assert_allclose(together.actions, alone.actions, atol=1e-5)
         np.testing.assert_allclose(together.insertions, alone.insertions, atol=1e-5)
 
 
-def test_slimming_drops_the_neurons_that_others_repeat():
+def test_pruning_drops_the_neurons_that_others_repeat():
     random = np.random.default_rng(0)
     inputs = random.normal(size=(2000, 50)).astype(np.float32)
     widen = random.normal(size=(50, 50)).astype(np.float32)
@@ -42,9 +42,9 @@ def test_slimming_drops_the_neurons_that_others_repeat():
     def output(layer):
         return neurons(layer) @ layer["0.narrow.weight"] + layer["0.narrow.bias"]
 
-    slim = slimmed(weights, [{"0.narrow": part} for part in np.split(neurons(weights), 4)])
-    np.testing.assert_array_equal(slim["0.widen.weight"], widen)
-    assert np.std(output(slim) - output(weights)) < 0.03 * np.std(output(weights))
+    smaller = pruned(weights, [{"0.narrow": part} for part in np.split(neurons(weights), 4)])
+    np.testing.assert_array_equal(smaller["0.widen.weight"], widen)
+    assert np.std(output(smaller) - output(weights)) < 0.03 * np.std(output(weights))
 
 
 def test_whitening_brings_a_dominant_direction_down_to_the_rest():

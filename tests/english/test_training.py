@@ -11,10 +11,11 @@ from safetensors.numpy import save_file
 from tokenizers import ByteLevelBPETokenizer
 
 from nivaradi.models.spelling.words import split
-from nivaradi.models.tagger.labels import Action
+from nivaradi.models.tagger.labels import EditTag
+from nivaradi.models.tagger.training.alignment import align, label
 from nivaradi.models.tagger.training.errors.generator import corrupt
-from nivaradi.models.tagger.training.errors.lexicon import Lexicon
-from nivaradi.models.tagger.training.pairs import label
+from nivaradi.models.tagger.training.errors.lexicon import CorpusLexicon
+from nivaradi.models.tagger.training.errors.patterns import ErrorPatterns
 from tests.support import NIVARADI, run_cli, wait_until
 
 SENTENCES = [
@@ -27,32 +28,35 @@ SENTENCES = [
 ]
 
 
-def mended(example, forms):
+def corrected(example, forms):
     words = []
     items = iter(example)
     for item in items:
         words += item.insertion.split()
-        if item.action is Action.SWAP_NEXT:
+        if item.action is EditTag.SWAP_NEXT:
             words += [next(items).word, item.word]
-        elif item.action is Action.JOIN_NEXT:
+        elif item.action is EditTag.JOIN_NEXT:
             words.append(item.word + next(items).word)
-        elif item.action is not Action.DELETE and item.word:
-            words.append(item.target or forms.apply(item.action, item.word))
+        elif item.action is not EditTag.DELETE and item.word:
+            words += (item.target or forms.apply(item.action, item.word)).split()
     return [word.lower() for word in words]
 
 
 @pytest.fixture(scope="module")
 def lexicon():
-    return Lexicon(map(split, SENTENCES))
+    return CorpusLexicon(map(split, SENTENCES))
 
 
 def test_labels_undo_the_generated_errors(lexicon):
     random = Random(0)
     actions = set()
+    patterns = ErrorPatterns()
+    patterns.add_listed(lexicon.forms)
     for line in SENTENCES * 40:
         words = split(line)
-        example = corrupt([*zip(words, lexicon.tag(words), strict=True)], lexicon, random, 2)
-        assert mended(example, lexicon.forms) == split(line.lower())
+        tagged = [*zip(words, lexicon.tag(words), strict=True)]
+        example = corrupt(tagged, lexicon, patterns, random, 2)
+        assert corrected(example, lexicon.forms) == split(line.lower())
         actions.update(item.action for item in example)
     assert len(actions) >= 12
 
@@ -61,8 +65,8 @@ def test_labels_undo_the_generated_errors(lexicon):
     "faulty", ["She walk to market every days.", "She walks at to the mar ket evry day."]
 )
 def test_labels_undo_a_users_errors(lexicon, faulty):
-    example = label(split(faulty), split(SENTENCES[0]), lexicon.forms)
-    assert mended(example, lexicon.forms) == split(SENTENCES[0].lower())
+    example = label(align(split(faulty), split(SENTENCES[0]), lexicon.forms), lexicon)
+    assert corrected(example, lexicon.forms) == split(SENTENCES[0].lower())
 
 
 def write_tiny_roberta(folder, width=64):

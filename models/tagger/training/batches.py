@@ -1,17 +1,19 @@
-"""Packs examples into rows of one length, so that no arithmetic is spent on padding."""
+"""Sequence packing: examples fill rows of one length, so that no arithmetic is spent on padding."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 
 from nivaradi.models.tagger.labels import INSERTIONS
-from nivaradi.models.tagger.pieces import Pieces
+from nivaradi.models.tagger.subwords import Subwords
 from nivaradi.models.tagger.training.example import Example
 
 ROW_LENGTH = 80
 IGNORED = -1
-# Guessing a word takes a product with the whole word list, so it is done only where one is due.
-_GUESSES_PER_ROW = 5
+_LOOK_AHEAD = 40
+# Predicting a word takes a product with the whole vocabulary, so only replaced words get one.
+_REPLACEMENTS_PER_ROW = 7
 _INSERTION_IDS = {word.lower(): index for index, word in enumerate(INSERTIONS)}
 _INSERTION_IDS["an"] = _INSERTION_IDS["a"]
 
@@ -19,19 +21,18 @@ Arrays = dict[str, np.ndarray]
 
 
 def pack(
-    examples: Iterator[Example], pieces: Pieces, word_ids: Mapping[str, int], rows: int
+    examples: Iterator[Example], subwords: Subwords, word_ids: Mapping[str, int], rows: int
 ) -> Iterator[tuple[Arrays, Arrays]]:
     """Yield the network's inputs and labels. An example longer than a row is left out."""
-    encoded = ((e, *pieces.encode([item.word for item in e[:-1]])) for e in examples)
+    encoded = ((e, *subwords.encode([item.word for item in e[:-1]])) for e in examples)
     fitting = (entry for entry in encoded if len(entry[1]) <= ROW_LENGTH)
     waiting: list[tuple[Example, list[int], list[int]]] = []
-    while True:
+    while waiting := [*waiting, *islice(fitting, _LOOK_AHEAD - len(waiting))]:
         ids, positions, sentence = np.zeros((3, rows * ROW_LENGTH), np.int32)
         action, insertion = np.full((2, rows * ROW_LENGTH), IGNORED, np.int32)
-        guesses: list[tuple[int, int]] = []
+        targets: list[tuple[int, int]] = []
         for row in range(rows):
-            while len(waiting) < 40:
-                waiting.append(next(fitting))
+            waiting += islice(fitting, _LOOK_AHEAD - len(waiting))
             at, end = row * ROW_LENGTH, (row + 1) * ROW_LENGTH
             while (choice := _next_fit([len(e[1]) for e in waiting], end - at)) is not None:
                 example, own, starts = waiting.pop(choice)
@@ -41,11 +42,11 @@ def pack(
                     action[at + start] = item.action if item.word else IGNORED
                     insertion[at + start] = _INSERTION_IDS.get(item.insertion.lower(), IGNORED)
                     if item.target.lower() in word_ids:
-                        guesses.append((at + start, word_ids[item.target.lower()]))
+                        targets.append((at + start, word_ids[item.target.lower()]))
                 at += len(own)
-        slots = rows * _GUESSES_PER_ROW
-        replaced, word = np.array((guesses + [(0, IGNORED)] * slots)[:slots], np.int32).T
-        embedded = pieces.vectors(ids) + pieces.positions[positions]
+        slots = rows * _REPLACEMENTS_PER_ROW
+        replaced, word = np.array((targets + [(0, IGNORED)] * slots)[:slots], np.int32).T
+        embedded = subwords.vectors(ids) + subwords.positions[positions]
         inputs = {"sentence": sentence, "replaced": replaced}
         labels = {"action": action, "insertion": insertion, "word": word}
         yield (

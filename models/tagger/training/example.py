@@ -1,14 +1,14 @@
-"""A faulty sentence with the labels that mend it."""
+"""A faulty sentence with the labels that correct it."""
 
 from dataclasses import dataclass
 
-from nivaradi.models.tagger.labels import Action
+from nivaradi.models.tagger.labels import EditTag
 
 
 @dataclass(slots=True)
-class Labelled:
+class LabelledWord:
     word: str
-    action: Action = Action.KEEP
+    action: EditTag = EditTag.KEEP
     # The right word, for REPLACE and SPELL.
     target: str = ""
     # What is missing before this word.
@@ -16,4 +16,4 @@ class Labelled:
 
 
 # The last item has no word: it holds what is missing at the end.
-Example = list[Labelled]
+Example = list[LabelledWord]

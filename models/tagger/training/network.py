@@ -1,4 +1,4 @@
-"""The tagger as a Keras model: a frozen RoBERTa encoder, low-rank updates, and three heads.
+"""The tagger as a Keras model: a frozen RoBERTa encoder, LoRA (Hu et al. 2021), and three heads.
 
 Learning low-rank updates instead of the matrices saves a third of the arithmetic and nearly all
 of the optimizer's work, which on a CPU buys more than the full rank would.
@@ -17,7 +17,7 @@ RANK = 48
 Tensor = Any
 
 
-class Stored(keras.layers.Layer):  # type: ignore[misc]
+class NamedLayer(keras.layers.Layer):  # type: ignore[misc]
     """A layer that starts from the arrays named `prefix`.* and can give them back."""
 
     def __init__(self, weights: Weights, prefix: str) -> None:
@@ -37,7 +37,7 @@ class Stored(keras.layers.Layer):  # type: ignore[misc]
         return _array(self.weight)
 
 
-class Linear(Stored):
+class Linear(NamedLayer):
     def __init__(self, weights: Weights, prefix: str) -> None:
         super().__init__(weights, prefix)
         self.weight = self.start_from(weights[f"{prefix}.weight"])
@@ -46,8 +46,8 @@ class Linear(Stored):
         return ops.matmul(x, self.weight) + self.bias
 
 
-class Adapted(Stored):
-    """A frozen matrix plus a trained update of low rank."""
+class LoRALinear(NamedLayer):
+    """A frozen matrix plus a trained update of low rank, which sees whitened inputs."""
 
     def __init__(self, weights: Weights, whitenings: Whitenings, prefix: str) -> None:
         super().__init__(weights, prefix)
@@ -74,7 +74,7 @@ class Adapted(Stored):
         return matrix
 
 
-class Norm(Stored):
+class LayerNorm(NamedLayer):
     def __init__(self, weights: Weights, prefix: str) -> None:
         super().__init__(weights, prefix)
         self.weight = self.start_from(weights[f"{prefix}.weight"])
@@ -83,40 +83,48 @@ class Norm(Stored):
         return ops.layer_normalization(x, self.weight, self.bias, epsilon=EPSILON)
 
 
-class Block(keras.layers.Layer):  # type: ignore[misc]
+class TransformerBlock(keras.layers.Layer):  # type: ignore[misc]
+    """The quoted names are those of the weights in a model's file."""
+
     def __init__(self, weights: Weights, whitenings: Whitenings, index: int) -> None:
         super().__init__()
-        self.attend = Adapted(weights, whitenings, f"{index}.attend")
-        self.mix = Adapted(weights, whitenings, f"{index}.mix")
-        self.mix_norm = Norm(weights, f"{index}.mix_norm")
-        self.widen = Adapted(weights, whitenings, f"{index}.widen")
-        self.narrow = Adapted(weights, whitenings, f"{index}.narrow")
-        self.narrow_norm = Norm(weights, f"{index}.narrow_norm")
+        self.query_key_value = LoRALinear(weights, whitenings, f"{index}.attend")
+        self.attention_output = LoRALinear(weights, whitenings, f"{index}.mix")
+        self.attention_norm = LayerNorm(weights, f"{index}.mix_norm")
+        self.feed_forward_in = LoRALinear(weights, whitenings, f"{index}.widen")
+        self.feed_forward_out = LoRALinear(weights, whitenings, f"{index}.narrow")
+        self.feed_forward_norm = LayerNorm(weights, f"{index}.narrow_norm")
 
-    def call(self, x: Tensor, barrier: Tensor) -> Tensor:  # [rows * length, width]
-        length, width = barrier.shape[-1], x.shape[-1]
-        heads = ops.reshape(self.attend(x), (-1, length, 3, width // HEAD_SIZE, HEAD_SIZE))
+    def call(self, x: Tensor, mask: Tensor) -> Tensor:  # [rows * length, width]
+        length, width = mask.shape[-1], x.shape[-1]
+        heads = ops.reshape(self.query_key_value(x), (-1, length, 3, width // HEAD_SIZE, HEAD_SIZE))
         query, key, value = ops.unstack(ops.transpose(heads, (2, 0, 3, 1, 4)))
-        scores = ops.matmul(query, ops.swapaxes(key, 2, 3)) * HEAD_SIZE**-0.5 + barrier
+        scores = ops.matmul(query, ops.swapaxes(key, 2, 3)) * HEAD_SIZE**-0.5 + mask
         attended = ops.matmul(ops.softmax(scores), value)  # [rows, heads, length, size]
-        x = self.mix_norm(x + self.mix(ops.reshape(ops.swapaxes(attended, 1, 2), (-1, width))))
-        return self.narrow_norm(x + self.narrow(ops.gelu(self.widen(x), approximate=False)))
+        x = self.attention_norm(
+            x + self.attention_output(ops.reshape(ops.swapaxes(attended, 1, 2), (-1, width)))
+        )
+        return self.feed_forward_norm(
+            x + self.feed_forward_out(ops.gelu(self.feed_forward_in(x), approximate=False))
+        )
 
 
-class Network(keras.Model):  # type: ignore[misc]
+class TaggerNetwork(keras.Model):  # type: ignore[misc]
     """Reads rows packed with several sentences, none of which can attend to another."""
 
     def __init__(self, weights: Weights, whitenings: Whitenings, word_vectors: np.ndarray) -> None:
         super().__init__()
-        self.input_norm = Norm(weights, "input_norm")
-        self.blocks = [Block(weights, whitenings, i) for i in range(layer_count(weights))]
+        self.input_norm = LayerNorm(weights, "input_norm")
+        self.blocks = [
+            TransformerBlock(weights, whitenings, i) for i in range(layer_count(weights))
+        ]
         # The lowest layer gains least from training, and the backward pass can stop above it.
         self.input_norm.trainable = False
         self.blocks[0].trainable = len(self.blocks) == 1
         self.action = Linear(weights, "action")
         self.insertion = Linear(weights, "insertion")
-        self.guess = Adapted(weights, whitenings, "guess")
-        self.guess_norm = Norm(weights, "guess_norm")
+        self.word_projection = LoRALinear(weights, whitenings, "guess")
+        self.word_norm = LayerNorm(weights, "guess_norm")
         self.words = self.add_weight(
             shape=word_vectors.T.shape,
             initializer="zeros",
@@ -128,17 +136,17 @@ class Network(keras.Model):  # type: ignore[misc]
     def call(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         sentence = batch["sentence"]  # [rows, length]
         apart = ops.not_equal(sentence[:, None, :, None], sentence[:, None, None, :])
-        barrier = ops.cast(apart, self.compute_dtype) * -1e4
+        mask = ops.cast(apart, self.compute_dtype) * -1e4
         x = self.input_norm(ops.reshape(batch["embedded"], (-1, batch["embedded"].shape[-1])))
         for block in self.blocks:
-            x = block(x, barrier)
+            x = block(x, mask)
         pairs = ops.concatenate([ops.roll(x, 1, axis=0), x], axis=1)
         replaced = ops.take(x, ops.reshape(batch["replaced"], (-1,)), axis=0)
-        guess = self.guess_norm(ops.gelu(self.guess(replaced), approximate=False))
+        embeddings = self.word_norm(ops.gelu(self.word_projection(replaced), approximate=False))
         logits = {
             "action": self.action(x),
             "insertion": self.insertion(pairs),
-            "word": ops.matmul(guess, self.words),
+            "word": ops.matmul(embeddings, self.words),
         }
         return {
             name: ops.reshape(ops.cast(value, "float32"), (sentence.shape[0], -1, value.shape[-1]))
@@ -146,7 +154,7 @@ class Network(keras.Model):  # type: ignore[misc]
         }
 
     def learnt(self) -> Weights:
-        stored = (layer for layer in self._flatten_layers() if isinstance(layer, Stored))
+        stored = (layer for layer in self._flatten_layers() if isinstance(layer, NamedLayer))
         return {name: value for layer in stored for name, value in layer.learnt().items()}
 
 

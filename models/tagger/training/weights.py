@@ -44,7 +44,7 @@ def read_roberta(path: Path) -> Weights:
         for ours, theirs in parts.items()
         for kind in ("weight", "bias")
     }
-    weights["pieces"] = source[f"{embeddings}.word_embeddings.weight"]
+    weights["subwords"] = source[f"{embeddings}.word_embeddings.weight"]
     weights["positions"] = (
         source[f"{embeddings}.position_embeddings.weight"][_FIRST_POSITION:]
         + source[f"{embeddings}.token_type_embeddings.weight"][0]

@@ -1,4 +1,4 @@
-"""Finds the few directions that dominate the input of each matrix.
+"""Low-rank whitening of each LoRA layer's input, which preconditions its gradients.
 
 RoBERTa's features vary fifty times more along some directions than along most. Gradients follow
 those, and the rest is learnt slowly. Damping them makes a step on a CPU go further.
@@ -28,7 +28,7 @@ def whitenings(features: Mapping[str, np.ndarray]) -> Whitenings:
     return {prefix: _whitening(values) for prefix, values in features.items()}
 
 
-def _whitening(values: np.ndarray) -> Whitening:  # [pieces, inputs]
+def _whitening(values: np.ndarray) -> Whitening:  # [subwords, inputs]
     count = min(_DIRECTIONS, min(values.shape) // 4 + 1)
     # Subspace iteration: a whole SVD of each of the 25 inputs would take minutes.
     basis = np.random.default_rng(0).standard_normal((values.shape[1], count), np.float32)

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator
 
 from nivaradi.models.tagger import word_classes as classes
-from nivaradi.models.tagger.forms import Forms
+from nivaradi.models.tagger.forms import WordForms
 from nivaradi.processors.correct.passage import Change
+
+NAME = "irregular_verb"
+EXAMPLES = ("the river [rised>rose] overnight", "he was [bited>bitten] by a crab", "she stoped")
 
 _BEFORE_PARTICIPLE = classes.HAVE | classes.BE | {"get", "gets", "got"}
 
 
 def irregular_verbs(
-    words: list[str], forms: Forms, knows: Callable[[str], bool]
+    words: list[str], forms: WordForms, knows: Callable[[str], bool]
 ) -> Iterator[Change]:
     for at, word in enumerate(words):
         if not word.endswith("ed") or not word.islower() or knows(word):
@@ -22,7 +25,8 @@ def irregular_verbs(
                 base, _, past, participle, _ = row
                 before = {earlier.lower() for earlier in words[max(at - 2, 0) : at]}
                 new = past if _BEFORE_PARTICIPLE.isdisjoint(before) else participle
-                yield Change(at, at + 1, (new,), "spelling", f"“{base}” is irregular: “{new}”.")
+                reason = f"“{base}” is irregular: “{new}”."
+                yield Change(at, at + 1, (new,), "spelling", reason, rule=NAME)
                 break
 
 

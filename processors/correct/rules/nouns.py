@@ -1,104 +1,126 @@
-"""Nouns that cannot be counted, or whose number the word before dictates."""
+"""Rules for nouns, pronouns and comparisons."""
 
-from nivaradi.processors.correct.rules.parts import (
-    DEGREE,
-    OWNER,
-    PHRASE_END,
-    SEVERAL,
-    any_of,
-)
-from nivaradi.processors.correct.rules.phrase import Rule
+from nivaradi.processors.correct.rules.classes import COMPARATIVES, UNCOUNTABLE, WEEKDAYS
+from nivaradi.processors.correct.rules.matcher import PhraseRule
 
-_UNCOUNTABLE = any_of(
-    "news weather information advice furniture luggage homework equipment traffic feedback fun"
-)
-_QUALITY = any_of("good bad great nice heavy useful important new beautiful lovely terrible sad")
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday morning night week month year"
+_UNCHANGING = ("deer", "sheep", "aircraft", "anything", "everything")
+_TIMES = (*WEEKDAYS, "day", "morning", "night", "week", "month", "year")
 
 RULES = (
-    Rule(
-        r"^%s (?:rises|sets|shines|goes|moves|revolves|orbits)",
-        {body: f"the {body}" for body in ("sun", "moon")},
-        "article",
-        "There is only one, so say “{new}”.",
-    ),
-    Rule(
-        rf"(?<=\w )%s(?:{DEGREE} {_QUALITY})? {_UNCOUNTABLE}(?! and| or| to)(?:{PHRASE_END}| near)",
-        {"a": "", "an": ""},
-        "article",
-        "This noun cannot be counted, so it takes no “a”.",
-    ),
-    Rule(
-        "%s",
-        {
-            **{f"{noun}s": noun for noun in "deer sheep aircraft anything everything".split()},
-            **{f"{noun}s": noun for noun in "furniture luggage equipment homework".split()},
-            **{f"{noun}s": noun for noun in "information advice feedback software".split()},
-            "machineries": "machinery",
-            "jewelleries": "jewellery",
-            "sceneries": "scenery",
-        },
+    PhraseRule(
+        "no_plural",
         "number",
         "“{new}” has no plural in -s.",
+        {
+            "_": {f"{noun}s": noun for noun in (*UNCOUNTABLE[:9], *_UNCHANGING)}
+            | {"machineries": "machinery", "jewelleries": "jewellery", "sceneries": "scenery"},
+            "no|enough|much|some|any|more|POSSESSIVE _ !worth|are|were|of": {
+                "moneys": "money",
+                "researches": "research",
+                "stuffs": "stuff",
+                "garbages": "garbage",
+            },
+        },
+        (
+            "they sold the old [furnitures>furniture]",
+            "he has no [moneys>money] now",
+            "all moneys owed were paid",
+        ),
     ),
-    Rule(
-        rf"{any_of(f'no enough much some any more {OWNER}')} %s(?! (?:worth|are|were|of)\b)",
-        {"moneys": "money", "cashes": "cash", "researches": "research"},
-        "number",
-        "“{new}” cannot be counted.",
+    PhraseRule(
+        "uncountable_article",
+        "article",
+        "This noun cannot be counted, so it takes no “a”.",
+        {"!START ANY _ DEGREE? CONTENT? UNCOUNTABLE !and|or|to BREAK": {"a": "", "an": ""}},
+        ("we had [a >]lovely weather at the coast", "it is a news and sports channel"),
     ),
-    Rule(
-        r"all (?:the |our )?%s(?! of\b)",
-        {"staffs": "staff"},
-        "number",
-        "“Staff” is already plural.",
-    ),
-    Rule(
-        rf"(?:the|these|those|{SEVERAL}) %s (?:who|of|are|were|in|on)",
-        {"mans": "men", "leafs": "leaves", "foots": "feet", "tooths": "teeth", "wifes": "wives"},
-        "number",
-        "The plural is “{new}”.",
-    ),
-    Rule(
-        f"every %s{PHRASE_END}",
-        {f"{day}s": day for day in _DAYS.split()},
+    PhraseRule(
+        "every_singular",
         "number",
         "“Every” takes the singular: “{new}”.",
+        {"every _ BREAK": {f"{time}s": time for time in _TIMES}},
+        ("we swim every [sundays>sunday]", "we read every sundays paper"),
     ),
-    Rule(
-        rf"(?<!\b(?:an?|the|this|that|per|{OWNER}) (?:\S+ )?){SEVERAL} %s(?:{PHRASE_END}| till\b)",
-        {"rupee": "rupees", "dollar": "dollars"},
-        "number",
-        "More than one needs the plural: “{new}”.",
-    ),
-    Rule(
-        rf"(?:a|an|another)(?: \w+)? (?:friend|colleague|cousin|relative) of %s{PHRASE_END}",
-        {"me": "mine", "him": "his", "us": "ours"},
-        "pronoun",
-        "Say “a friend of {new}”.",
-    ),
-    Rule(
-        "%s",
-        {f"{owner}'s": f"{owner}s" for owner in ("your", "her", "our", "their")},
-        "pronoun",
-        "“{new}” has no apostrophe.",
-    ),
-    Rule(
-        r"%s (?:team|cricket|rights|clothes|shoes|books|wear|day|ward|hospital|toys)",
-        {f"{owners}s": f"{owners}'s" for owners in ("women", "men", "children")},
-        "possessive",
-        "An owner takes an apostrophe: “{new}”.",
-    ),
-    Rule(
-        rf"(?!many|several|a few){SEVERAL} %s(?! (?:rather|of|in|to|and)\b) \w+",
-        {f"{figure}s": figure for figure in ("hundred", "thousand", "million")},
+    PhraseRule(
+        "counted_hundreds",
         "number",
         "After a number, say “{new}”.",
+        {"NUMBER _ CONTENT": {f"{word}s": word for word in ("hundred", "thousand", "million")}},
+        ("about three [thousands>thousand] came", "many thousands came"),
     ),
-    Rule(
-        r"(?:than|as) %s(?=$| [.!?])",
-        {"my": "mine", "your": "yours", "our": "ours", "their": "theirs"},
+    PhraseRule(
+        "subject_pronoun",
+        "pronoun",
+        "As the subject of a verb, use “{new}”.",
+        {
+            "START _ is|was|has|does|doesn't|isn't|wasn't": {"her": "she", "him": "he"},
+            "START _ are|were|have|don't|aren't|weren't": {"them": "they"},
+        },
+        ("[him>he] has a cold", "her will was read out"),
+    ),
+    PhraseRule(
+        "possessive_pronoun",
         "pronoun",
         "With no noun after it, use “{new}”.",
+        {
+            "_": {f"{owner}'s": f"{owner}s" for owner in ("your", "her", "our", "their")},
+            "than|as|is|of _ .|?|!|END": {"my": "mine", "your": "yours", "our": "ours"},
+        },
+        (
+            "this seat is [your's>yours]",
+            "their car is newer than [our>ours]",
+            "their car is newer than our van",
+        ),
+    ),
+    PhraseRule(
+        "short_comparative",
+        "word_form",
+        "A short adjective compares by its own form: “{new}”.",
+        {
+            "BE WORD{0,2} _ than !GRADABLE": {f"more {a}": b for a, b in COMPARATIVES.items()},
+            "the _ CONTENT ANY{0,5} ever": {"worse": "worst"},
+            "BE the _ NOUN": {"most good": "best", "most bad": "worst", "most easy": "easiest"},
+        },
+        (
+            "it is [more cheap>cheaper] than that",
+            "this is the [most easy>easiest] way",
+            "it was the [worse>worst] trip we ever took",
+            "it is more long than tall",
+        ),
+    ),
+    PhraseRule(
+        "comparison_words",
+        "word_choice",
+        "This comparison takes “{new}”.",
+        {
+            "BE _ COMPARATIVE than|BREAK": {"very": "much"},
+            "_ than": {"elder": "older"},
+            "senior|junior|superior|inferior _": {"than": "to"},
+            "!would|i'd ANY prefer* !COMPARATIVE|more|less CONTENT _": {"than": "to"},
+            "BE DEGREE? the? same _ DETERMINER|mine|yours": {"like": "as"},
+        },
+        (
+            "he is [very>much] taller than me",
+            "he is [elder>older] than her",
+            "she is junior [than>to] me",
+            "I prefer buses [than>to] trains",
+            "mine is the same [like>as] yours",
+            "he is my elder brother",
+            "I prefer bigger rooms than these",
+        ),
+    ),
+    PhraseRule(
+        "enough_after_adjective",
+        "word_order",
+        "“Enough” follows an adjective: “{new}”.",
+        {"!there ANY BE not? _ BREAK": {f"enough {a}": f"{a} enough" for a in COMPARATIVES}},
+        ("the bag is not [enough big>big enough]", "there is enough good in him"),
+    ),
+    PhraseRule(
+        "every_day",
+        "spacing",
+        "“Every day” says when. “Everyday” means ordinary.",
+        {"!DETERMINER|BE|and|so|of|for ANY _ .|!|?|END|at|after|before": {"everyday": "every day"}},
+        ("we walk [everyday>every day]", "these are everyday shoes"),
     ),
 )

@@ -1,176 +1,120 @@
-"""Prepositions that the word before or after dictates."""
+"""Rules for prepositions that the word before or after dictates."""
 
-from nivaradi.processors.correct.rules.parts import (
-    BE,
-    CLOCK,
-    DEGREE,
-    DETERMINER,
-    END,
-    MONTH,
-    OBJECT,
-    OWNER,
-    PHRASE_END,
-    SPAN,
-    WEEKDAY,
-    YEAR,
-    any_of,
-    gap,
-)
-from nivaradi.processors.correct.rules.phrase import Rule
+from nivaradi.processors.correct.rules.matcher import PhraseRule
 
-# After these a preposition belongs to the verb, and says nothing of time: "it depends on March".
-_OWNS_ITS_PREPOSITION = any_of(
-    """depend base decid agree settl focus rel[iy] count look work check blam bet plan report keen
-    wait pick"""
-)
-# Nor does it in a comparison: "4% down on 2015".
-_OF_TIME = rf"(?<!\b{_OWNS_ITS_PREPOSITION}\w* (?:[\w']+ ){{0,2}}|(?:\bup|\bdown|\W|improvement) )"
-_SKILL = any_of(
-    """maths? sports studies science english chess cricket drawing singing cooking dancing writing
-    batting bowling coding swimming speaking"""
-)
-_PLACE = any_of("airport station office hotel hospital school home work bus_stand")
-_MESSAGE = any_of("messages? e-?mails? mail letters? texts? questions? comments?")
-_PERSON = any_of(f"me you him her us them anyone anybody everyone others {OWNER}_friends")
-
-
-def _partner(before: str, cures: dict[str, str], after: str = "") -> Rule:
-    return Rule(f"{before} %s{after}", cures, "preposition", "The word before takes “{new}”.")
-
+# After these a preposition is not one of time: "it depends on March", "4% down on 2015".
+_OWNER = """depend*|base*|decide*|agree*|settle*|focus*|rely*|count*|look*|work*|check*|blame*|bet*
+|plan*|report*|keen|wait*|pick*|up|down|improvement""".replace("\n", "")
+_OF_TIME = f"( START , !{_OWNER} ANY ) !{_OWNER} WORD|AUXILIARY"
+_PERSON_IS = "( !it|this|that|there SUBJECT|CONTENT BE , i'm|he's|she's|you're|we're|they're )"
+_PEOPLE = ("me", "him", "us", "them")
 
 RULES = (
-    Rule(
-        rf"{_OF_TIME}%s (?:{MONTH}(?: {YEAR})?|{YEAR}){PHRASE_END}",
-        {"on": "in"},
+    PhraseRule(
+        "time_preposition",
         "preposition",
-        "Use “in” with a month or a year.",
+        "Use “in” with a month or a year, and “on” with a day.",
+        {
+            f"{_OF_TIME} _ MONTH|YEAR YEAR? BREAK": {"on": "in"},
+            f"{_OF_TIME} _ ( WEEKDAY morning|evening|night? , FIGURE MONTH ) BREAK": {"at": "on"},
+        },
+        (
+            "the term ends [on>in] July",
+            "the class is [at>on] Tuesday",
+            "it all depends on July",
+            "sales are down on 2015",
+            "let's look at Tuesday",
+        ),
     ),
-    Rule(
-        rf"{_OF_TIME}%s (?:{WEEKDAY}s?(?: morning| afternoon| evening| night)?"
-        rf"|\d\d?(?:st|nd|rd|th)? {MONTH}){PHRASE_END}",
-        {"at": "on"},
+    PhraseRule(
+        "for_or_since",
         "preposition",
-        "Use “on” with a day or a date.",
+        "Use “for” with a length of time, and “since” with the time when it began.",
+        {
+            "been|PARTICIPLE WORD{0,4} _ ( NUMBER|many|several PERIOD , ages ) STOP": {
+                "since": "for"
+            },
+            "been ING|absent|sick|ill here|there? _ "
+            "( last CONTENT , this|the? morning , yesterday|childhood|YEAR ) STOP": {
+                "from": "since"
+            },
+        },
+        (
+            "he has stayed with us [since>for] two weeks",
+            "she has been crying [from>since] yesterday",
+            "a lot has changed since two weeks ago",
+            "I have been reading mail from yesterday",
+        ),
     ),
-    Rule(
-        rf"(?:on call|on leave|free|busy) %s (?:last|next|this) (?:{WEEKDAY}|week\w*){END}",
-        {"in": ""},
-        "preposition",
-        "No preposition goes before “last”, “next” or “this”.",
-    ),
-    Rule(
-        rf"(?:must|have to|has to|need to|should|please) (?:finish|submit|complete){gap(4)} %s"
-        rf" (?:{CLOCK}|{WEEKDAY}|tomorrow)(?<!(?:not|n't|never)\b.{{0,70}})",
-        {"until": "by"},
-        "preposition",
-        "A deadline takes “by”. “Until” says how long something goes on.",
-    ),
-    Rule(
-        rf"been (?:(?!\w+thing)\w+ing|absent|sick|ill|friends)(?: here| there| on it| for you)? %s"
-        rf" (?:last \w+|(?:this |the )?morning|yesterday|childhood|{YEAR}){END}",
-        {"from": "since"},
-        "preposition",
-        "Use “since” for the time when it began.",
-    ),
-    Rule(
-        rf"(?:been \w+|\w+ed){gap(4)} %s {SPAN}{END}",
-        {"since": "for"},
-        "preposition",
-        "Use “for” with a length of time.",
-    ),
-    Rule(
-        rf"{any_of('go goes going went come comes coming came travel')}{gap(4)} %s{PHRASE_END}",
-        {"by foot": "on foot"}
-        | {f"with {means}": f"by {means}" for means in ("bus", "train", "car", "taxi")}
-        | {f"by a {means}": f"by {means}" for means in ("bus", "train")},
+    PhraseRule(
+        "means_of_travel",
         "preposition",
         "One travels “{new}”.",
-    ),
-    Rule(
-        rf"{any_of('reply replied replying respond responded')}(?<!{DETERMINER} \w+) %s",
-        {word: f"to {word}" for word in ("me", "him", "us", "them")},
-        "preposition",
-        "One replies to someone.",
-    ),
-    Rule(
-        rf"{any_of('reply replied replying')}(?<!{DETERMINER} \w+) %s {_MESSAGE}{PHRASE_END}",
-        {word: f"to {word}" for word in ("my", "your", "his", "her", "our", "this", "the")},
-        "preposition",
-        "One replies to a message.",
-    ),
-    Rule(
-        r"(?:explain|explained|suggest|suggested) %s (?:how|what|why|the|that|this|a)",
-        {word: f"to {word}" for word in ("me", "us")},
-        "preposition",
-        "This verb takes “to” before the person.",
-    ),
-    Rule(
-        rf"\S+ {any_of('wait waiting waited')}(?<!{DETERMINER} \w+) %s{PHRASE_END}",
-        {word: f"for {word}" for word in ("me", "you", "him", "us")},
-        "preposition",
-        "One waits for someone.",
-    ),
-    Rule(
-        rf"%s (?:{DETERMINER}|{OBJECT}|it|all)",
         {
-            **{f"{verb} up with": f"{verb} with" for verb in ("cope", "coping")},
-            **{f"{verb} after to": f"{verb} after" for verb in ("look", "looks", "looking")},
-            **{f"{verb} about": verb for verb in ("discuss", "discussed", "discussing")},
-            **{f"{verb} on": verb for verb in ("emphasised", "emphasized")},
+            "go*|come*|travel* WORD{0,4} _ BREAK": {"by foot": "on foot", "by walk": "on foot"}
+            | {f"with {means}": f"by {means}" for means in ("bus", "train", "car", "taxi")}
         },
+        ("we went there [by>on] foot", "it was measured by foot", "he came with train tickets"),
+    ),
+    PhraseRule(
+        "missing_preposition",
         "preposition",
-        "Say “{new}”, with no other preposition.",
+        "This verb needs a preposition: “{new}”.",
+        {
+            "!DETERMINER ANY reply*|respond*|listen* _": {word: f"to {word}" for word in _PEOPLE},
+            "explain*|suggest* _ how|what|why|where|about": {w: f"to {w}" for w in ("me", "us")},
+            "!DETERMINER|START ANY wait* _ BREAK": {w: f"for {w}" for w in (*_PEOPLE, "you")},
+        },
+        (
+            "he never replied [>to ]us",
+            "please explain [>to ]us why it broke",
+            "we waited [>for ]him at the gate",
+            "the reply them all button is gone",
+            "I explained them the other day",
+        ),
     ),
-    Rule(
-        rf"(?:pick|picked|picking) %s (?:from|at) (?:{CLOCK}|(?:the )?{_PLACE})",
-        {word: f"{word} up" for word in ("me", "you", "us")},
-        "missing_word",
-        "To fetch someone is to pick them up.",
-    ),
-    Rule(
-        r"(?:give|gives|gave|given|giving) %s (?:twins|a (?:baby|boy|girl|son|daughter))",
-        {"birth": "birth to"},
+    PhraseRule(
+        "needless_preposition",
         "preposition",
-        "One gives birth to a child.",
+        "This verb needs no such preposition here.",
+        {
+            "discuss* _ DETERMINER|OBJECT|it|that": {"about": ""},
+            "cope* _ with": {"up": ""},
+            "!DETERMINER ANY emphasize*|emphasise* _ DETERMINER": {"on": ""},
+        },
+        ("they discussed [about >]the budget", "they discussed about ten options"),
     ),
-    Rule(
-        r"(?:knock|knocked|knocking) %s door(?! (?:down|off|open|in|over|out)\b)",
-        {"the": "on the", "my": "on my", "your": "on your"},
+    PhraseRule(
+        "dependent_preposition",
         "preposition",
-        "One knocks on a door.",
-    ),
-    _partner(
-        "married",
-        {"with": "to"},
-        rf" (?:him|{OWNER} (?:cousin|friend|sister|brother))(?! as| \w+ing)",
-    ),
-    _partner(rf"(?:congratulations|congrats|congratulated? {OBJECT})", {"for": "on"}, f" {OWNER}"),
-    _partner(rf"{BE}{DEGREE} (?:good|bad)", {"in": "at"}, rf" {_SKILL}(?! (?:class|\w+ions)\b)"),
-    _partner(r"(?<!would |'d )prefers?(?: (?!(?:\w+er|more|less|to)\b)\w+){1,3}", {"than": "to"}),
-    _partner(rf"{BE}{DEGREE} (?:the )?same", {"like": "as"}, f" (?:{DETERMINER}|mine|yours)"),
-    _partner(rf"{BE}{DEGREE} angry", {"on": "with"}, f" {OBJECT}{PHRASE_END}"),
-    _partner(rf"{BE}{DEGREE} proud", {"about": "of", "on": "of"}, f" {OBJECT}"),
-    _partner(rf"(?:am|i'm|are|you){DEGREE} familiar", {"about": "with"}),
-    _partner(rf"{BE}{DEGREE} satisfied", {"about": "with"}, f" {OWNER}"),
-    _partner(rf"{BE}{DEGREE} (?:senior|junior|superior|inferior)", {"than": "to"}),
-    _partner(rf"{BE}{DEGREE} as (?!much|many|well|soon)\w+", {"than": "as", "like": "as"}, r" \w+"),
-    _partner("compatible", {"to": "with"}, r" (?!use|run|be)\w+"),
-    _partner(
-        rf"{any_of('take takes took taking taken')}(?: good)? care",
-        {"about": "of", "for": "of"},
-        rf" (?:{OWNER}|me|him|them|yourself)",
-    ),
-    _partner(
-        rf"shared? (?:it|this|that|{DETERMINER} \w+)", {"to": "with"}, f" {_PERSON}{PHRASE_END}"
-    ),
-    _partner(
-        rf"spen(?:ds?|t)(?: all| a lot of| lots of| too much)?(?: {OWNER})? (?:money|salary)",
-        {"for": "on"},
-        r" (?:an?|the)(?! (?:\w+ )?(?:sake|cause|reason|time|year|month|week|while))",
-    ),
-    _partner(
-        rf"{any_of('arrive arrives arrived')}",
-        {"to": "at"},
-        rf" the (?:\w+ )?{_PLACE}",
+        "The word before takes “{new}”.",
+        {
+            f"{_PERSON_IS} DEGREE{{0,2}} good|bad _ "
+            "!bed|theory|practice|parts|places|general|black|white|blue|red|class|school|person "
+            "( CONTENT BREAK , ING )": {"in": "at"},
+            "BE DEGREE{0,2} angry _ OBJECT BREAK": {"on": "with"},
+            "BE DEGREE{0,2} proud _ OBJECT": {"about": "of", "on": "of"},
+            "BE|get* married _ ( him , POSSESSIVE NOUN BREAK )": {"with": "to"},
+            "( congratulations|congrats , congratulate* OBJECT ) _ DETERMINER": {"for": "on"},
+            "take* good? care _ POSSESSIVE|OBJECT|yourself": {"about": "of"},
+            "share* ( it|this|that , DETERMINER WORD ) _ OBJECT|anyone|everyone|others BREAK": {
+                "to": "with"
+            },
+        },
+        (
+            "he is really good [in>at] drawing",
+            "my brother is bad [in>at] geography",
+            "she was angry [on>with] us",
+            "I am so proud [about>of] him",
+            "she is married [with>to] my cousin",
+            "congrats [for>on] your new job",
+            "take care [about>of] yourself",
+            "don't share it [to>with] anyone",
+            "he was good in science class",
+            "it is good in soup",
+            "she was angry on your behalf",
+            "he is married with two children",
+            "share it to the group chat",
+        ),
     ),
 )

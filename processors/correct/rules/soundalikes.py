@@ -1,11 +1,18 @@
-"""A misspelling that happens to be a word, where the words beside it leave no doubt."""
+"""Real-word errors: confusion sets, decided by the trigram model (Mays et al. 1991)."""
+
+from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from nivaradi.models.spelling.speller import Speller
 from nivaradi.processors.correct.passage import Change
-from nivaradi.processors.correct.reasons import CONFUSED
+
+if TYPE_CHECKING:
+    from nivaradi.models.spelling.speller import Speller
+
+NAME = "soundalike"
+EXAMPLES = ("do not [waist>waste] your money", "get [ride>rid] of it", "tie it at the waist")
 
 # In log10: how much likelier the trigram model must find the other word.
 _BEYOND_DOUBT = 3.0
@@ -16,7 +23,7 @@ complaint>complain costumer>customer costumers>customers dairy>diary defiantly>d
 desert=dessert fair>fare felling>feeling fill>feel here>hear hole>whole knew=new live=life
 loose=lose mail>male meat=meet passed>past patients>patience peace=piece plain>plane
 planing>planning principle=principal quite=quiet red>read replay>reply ride>rid safe>save seat>sit
-sight>site sole>soul stares>stairs stationary>stationery steel>steal suite>suit then>than tire>tired
+sight>here sole>soul stares>stairs stationary>stationery steel>steal suite>suit then>than tire>tired
 trail>trial waist>waste wait=weight wander>wonder wear>where weather=whether week=weak
 worse=worst"""
 
@@ -38,5 +45,5 @@ def soundalikes(words: list[str], speller: Speller) -> Iterator[Change]:
     for at, word in enumerate(words):
         for meant in _MEANT_BY.get(word, ()):
             if speller.gain(words, at, at + 1, [meant]) > _BEYOND_DOUBT:
-                reason = CONFUSED.format(old=word, new=meant)
-                yield Change(at, at + 1, (meant,), "confusion", reason)
+                reason = f"“{word}” sounds like “{meant}”, which is the word meant here."
+                yield Change(at, at + 1, (meant,), "confusion", reason, rule=NAME)

@@ -1,35 +1,15 @@
-"""Tense, auxiliaries, and the form that one verb asks of the next."""
+"""Rules for tense, auxiliaries, and verbs that are taken for each other."""
 
-from nivaradi.processors.correct.rules.parts import (
-    BE,
-    CLOCK,
-    DEGREE,
-    DETERMINER,
-    END,
-    MONTH,
-    OBJECT,
-    OWNER,
-    SEVERAL,
-    SPAN,
-    SUBJECT,
-    WEEKDAY,
-    YEAR,
-    any_of,
-    gap,
-)
-from nivaradi.processors.correct.rules.phrase import Rule
+from nivaradi.processors.correct.rules.matcher import PhraseRule
 
-_BEGAN = any_of(
-    rf"""{YEAR} \d\d? {CLOCK} (?:the_last|last|this)_\w+ (?:the_)?morning yesterday childhood
-    {WEEKDAY} {MONTH} grade_\d+ {SUBJECT}_(?:was|were)_(?:\d+|born|young|small|a_child)"""
-)
-# A record is set against the past, and stays in the present: "is having its best year since 2015".
-_NO_RECORD = r"(?<!\b(?:\w+est|most|worst|first|time)\b[^.]{0,60})"
-_SINCE = rf"{_NO_RECORD} since (?:{_BEGAN}|{SPAN})(?:{END}|(?= in | at ))"
+_SINCE = """since ( YEAR|FIGURE|WEEKDAY|MONTH|yesterday|childhood , the? last|this CONTENT ,
+the? morning , grade FIGURE , SUBJECT was|were FIGURE|born|young|small , NUMBER|many PERIOD )
+STOP|in|at"""
+# A record stays in the present: "is having its best year since 2015".
+_NO_RECORD = "( !SUPERLATIVE|time|PAST WORD , ) " * 5
 # After these, the time is that of another verb: "I'm guessing prices rose since May".
-_REPORTING = any_of("guessing assuming hoping thinking saying telling hearing betting wondering")
-_GOING_ON = rf"(?!\w+thing|{_REPORTING})\w+ing"
-_STILL_GOES_ON = "It began in the past and still goes on, so use “{new}”."
+_ONGOING = "!guess*|assume*|hope*|think*|say*|tell*|hear*|bet*|wonder* ING"
+_STATE = "here|there|friends|married|sick|ill|absent|unwell|closed|broken|stuck|busy|offline"
 _TO_PERFECT = {
     "is not": "has not been",
     "are not": "have not been",
@@ -43,135 +23,143 @@ _TO_PERFECT = {
     **{f"{subject}'re": f"{subject}'ve been" for subject in ("we", "you", "they")},
     "i'm": "i've been",
 }
-_STATE = any_of(
-    r"""here there friends married sick ill absent unwell closed broken stuck busy slow offline
-    on_leave in_hospital (?:a|an|my|our)_\w+(?:er|ent|or)"""
-)
-_PREMISES = any_of("shops? stores? offices? banks? schools? library lab pharmacy canteen road")
-_SWITCHED = any_of("fans? lights? ac tv router mic camera iron gas stove switch phone computer")
-_SKILL = any_of("play drive swim cook ride speak use read write")
-_STATIVE = any_of("agree understand know believe belong remember want need")
-_TO_DO = {"am": "do", "are": "do", "is": "does"}
-_TAGS = {
-    "(?:you are|you're)": "aren't you",
-    "(?:they are|they're)": "aren't they",
-    "he is": "isn't he",
-    "she is": "isn't she",
-}
-_MODALS = ("can", "can't", "cannot", "could", "couldn't")
+_ASKS = "( please|pls|don't|kindly , can|could|did you , forget*|remember* to )"
 
 RULES = (
-    # In "fixing bugs reported since May", the time is the participle's.
-    Rule(rf"%s {_GOING_ON}{gap(5)}(?<!ed){_SINCE}", _TO_PERFECT, "tense", _STILL_GOES_ON),
-    Rule(rf"%s{DEGREE} {_STATE}{gap(3)}{_SINCE}", _TO_PERFECT, "tense", _STILL_GOES_ON),
-    Rule(
-        rf"%s (?:(?:{_GOING_ON}{gap(4)} for {SPAN} now|waiting{gap(4)} for {SPAN}){END}"
-        rf"|{any_of('living working teaching using playing learning')}{gap(4)}"
-        rf" for {SEVERAL} years{END})",
-        _TO_PERFECT,
+    PhraseRule(
+        "perfect_with_since",
         "tense",
-        _STILL_GOES_ON,
+        "It began in the past and still goes on, so use “{new}”.",
+        {
+            f"_ ( {_ONGOING} , DEGREE? {_STATE} ) {_NO_RECORD} {_SINCE}": _TO_PERFECT,
+            f"_ {_ONGOING} WORD{{0,4}} for NUMBER|many PERIOD now STOP": _TO_PERFECT,
+            "_ ( waiting WORD{0,4} for NUMBER|many PERIOD , "
+            "living|working|teaching|using|learning WORD{0,4} for NUMBER|many years ) STOP": (
+                _TO_PERFECT
+            ),
+            f"SUBJECT _ {_NO_RECORD} {_SINCE}": {
+                "live": "have lived",
+                "lives": "has lived",
+                "know": "have known",
+                "knows": "has known",
+            },
+        },
+        (
+            "it [is>has been] leaking since Friday",
+            "she [is>has been] absent since last week",
+            "he [is>has been] coughing for two days now",
+            "they [are>have been] waiting for three hours",
+            "we [know>have known] this family since 2010",
+            "I am staying home since it is raining",
+            "it is having its best year since 2020",
+            "prices are up since last week",
+            "they are staying for three hours",
+            "I know prices rose since 2020",
+            "I'm hoping nothing changed since yesterday",
+            "I am checking it has been down since Monday",
+            "we are fixing bugs reported since May",
+        ),
     ),
-    Rule(
-        rf"{SUBJECT} %s{gap(4)}{_SINCE}",
-        {"live": "have lived", "lives": "has lived"},
-        "tense",
-        _STILL_GOES_ON,
-    ),
-    Rule(
-        rf"{SUBJECT} %s (?:{DETERMINER} \w+|each other|\w+){_SINCE}",
-        {"know": "have known", "knows": "has known"},
-        "tense",
-        _STILL_GOES_ON,
-    ),
-    Rule(
-        rf"%s (?:{SEVERAL} (?:kids|children|brothers|sisters|sons|daughters|cars|dogs|bedrooms)"
-        rf"|an? (?:car|bike|laptop|brother|sister|doubt|headache|fever)){END}",
-        {"am having": "have", "i'm having": "i have", "is having": "has", "are having": "have"},
+    PhraseRule(
+        "stative_have",
         "tense",
         "For what someone has, use the simple present: “{new}”.",
+        {
+            "_ NUMBER|a|an kids|children|brothers|sisters|sons|daughters|cars|car|bike|laptop"
+            "|brother|sister|doubt|headache|fever STOP": {
+                "am having": "have",
+                "i'm having": "i have",
+                "is having": "has",
+                "are having": "have",
+            }
+        },
+        ("she [is having>has] three brothers", "she is having three brothers over"),
     ),
-    Rule(
-        rf"%s born (?:in|on) (?:{YEAR}|{MONTH}|\d\S*|\w+{END})",
-        {"i am": "i was", "he is": "he was", "she is": "she was"},
-        "tense",
-        "One's birth is in the past: “{new} born”.",
-    ),
-    Rule(
-        rf"%s {_STATIVE}",
-        {f"{be} not": f"{do} not" for be, do in _TO_DO.items()} | {"i'm not": "i don't"},
-        "auxiliary",
-        "This verb makes its negative with “do”: “{new}”.",
-    ),
-    Rule(
-        rf"^%s (?:i|you|he|she|we|they|it) {_STATIVE}",
-        _TO_DO,
-        "auxiliary",
-        "This verb makes its question with “{new}”.",
-    ),
-    Rule(
-        rf"^(?:is|are) (?:(?:the|{OWNER}) \w+|{SUBJECT}|it) %s \w+",
-        {"is": "", "are": ""},
-        "auxiliary",
-        "The question has its verb at the start already.",
-    ),
-    *(
-        Rule(
-            rf"^{opening}(?: (?!(?:it|it's|this|that|is)\b)[\w']+){{1,8}} , %s \?",
-            {"isn't it": tag},
-            "auxiliary",
-            "A tag repeats the subject and its verb: “{new}”.",
-        )
-        for opening, tag in _TAGS.items()
-    ),
-    Rule(
-        rf"%s \d+ years old{END}",
-        {"i have": "i am", "he has": "he is", "she has": "she is"},
+    PhraseRule(
+        "be_for_age",
         "auxiliary",
         "Age goes with “be”: “{new}”.",
+        {"_ NUMBER years old STOP": {"i have": "i am", "he has": "he is", "she has": "she is"}},
+        ("she [has>is] 30 years old", "she has 30 years of service"),
     ),
-    Rule(
-        "%s",
-        {f"{modal} able to": modal for modal in _MODALS},
+    PhraseRule(
+        "do_support",
+        "auxiliary",
+        "This verb makes its negative with “do”: “{new}”.",
+        {
+            "_ STATIVE": {
+                "am not": "do not",
+                "are not": "do not",
+                "is not": "does not",
+                "i'm not": "i don't",
+            }
+        },
+        ("he [is>does] not know the way", "he is not known here"),
+    ),
+    PhraseRule(
+        "double_modal",
         "extra_word",
-        "“Can” already means “be able to”.",
+        "“{new}” is enough here.",
+        {
+            "_": {f"{modal} able to": modal for modal in ("can", "can't", "cannot", "couldn't")},
+            "had|you'd|i'd|we'd _ BASE": {"better to": "better"},
+        },
+        ("he can't [able to >]walk", "you'd better [to >]hurry", "it is better to hurry"),
     ),
-    Rule(
-        r"(?:had|\w+'d) %s \w+",
-        {"better to": "better"},
-        "extra_word",
-        "“Had better” takes the verb without “to”.",
-    ),
-    Rule(
-        rf"(?:please|pls|(?:can|could) you|(?:forg[eo]ts?|remember) to|don't) %s"
-        rf" (?:the|{OWNER}) {_SWITCHED}",
-        {"on": "turn on", "off": "turn off"},
+    PhraseRule(
+        "turn_on_off",
         "missing_word",
         "“On” and “off” are not verbs: say “{new}”.",
+        {
+            f"{_ASKS} _ the|POSSESSIVE !way|day|WEEKDAY|left|right CONTENT{{1,2}} BREAK": {
+                "on": "turn on",
+                "off": "turn off",
+            }
+        },
+        (
+            "can you [>turn ]off the stove",
+            "I forgot to [>turn ]on the water pump",
+            "can you get off the phone",
+            "please on the way buy bread",
+        ),
     ),
-    Rule(
-        rf"(?:don't|doesn't|didn't|you) know %s {_SKILL}",
-        {"to": "how to"},
-        "missing_word",
-        "One knows how to do something.",
+    PhraseRule(
+        "converse_verb",
+        "word_choice",
+        "When it is done to someone else, the verb is “{new}”.",
+        {
+            "_ me|us|him|her to BASE": {"remember": "remind", "remembered": "reminded"},
+            "_ me|us DETERMINER|some|FIGURE": {"borrow": "lend", "borrowed": "lent"},
+            "_ me|us how|to|CONTENT": {"learn": "teach", "learned": "taught", "learnt": "taught"},
+        },
+        (
+            "[remember>remind] us to water the plants",
+            "[borrow>lend] us your ladder",
+            "he [learnt>taught] me how to row",
+            "please remember us to your mother",
+            "I borrowed them the other day",
+        ),
     ),
-    Rule(
-        rf"{any_of('remind reminded tell told want wants')} (?:me|us|him|them) %s"
-        rf" (?:{DETERMINER}|{OBJECT}|it)",
-        {verb: f"to {verb}" for verb in "call buy send bring take pay".split()},
-        "missing_word",
-        "The second verb needs “to”: “{new}”.",
-    ),
-    Rule(
-        rf"{_PREMISES} (?:will )?{BE} %s(?: on {WEEKDAY}s?| on poya| today| tomorrow| during)",
-        {"close": "closed"},
-        "verb_form",
-        "A place that is not open is “closed”.",
-    ),
-    Rule(
-        r"find the %s (?:file|document|invoice|report|letter|cv)s?",
-        {"attach": "attached"},
-        "verb_form",
-        "Use the past participle here: “attached”.",
+    PhraseRule(
+        "light_verb",
+        "word_choice",
+        "The verb that goes with this noun is “{new}”.",
+        {
+            "SUBJECT|AUXILIARY|to|not _ a|some|many|any CONTENT? mistake|mistakes|payment BREAK": {
+                "do": "make",
+                "does": "makes",
+                "did": "made",
+                "done": "made",
+            },
+            "_ POSSESSIVE homework BREAK": {"make": "do", "made": "did", "making": "doing"},
+            "_ ( a lie , lies , the truth ) BREAK": {"say": "tell", "said": "told"},
+        },
+        (
+            "we [did>made] a silly mistake",
+            "I [made>did] my homework",
+            "she [said>told] a lie",
+            "when did a mistake ever help",
+            "she said the truth was plain",
+        ),
     ),
 )

@@ -4,9 +4,15 @@ from functools import cache
 from importlib.resources import files
 
 from nivaradi.models.tagger import word_classes as classes
-from nivaradi.models.tagger.labels import Action
-from nivaradi.models.tagger.training.errors.lexicon import Part
-from nivaradi.models.tagger.training.errors.site import OMITTED, Chances, Fault, Site, replaced
+from nivaradi.models.tagger.labels import EditTag
+from nivaradi.models.tagger.training.errors.lexicon import Pos
+from nivaradi.models.tagger.training.errors.position import (
+    OMITTED,
+    Corruption,
+    Corruptions,
+    Position,
+    replaced,
+)
 
 # Words that learners, Sri Lankans among them, follow with a word they do not take.
 _TRAILERS = {
@@ -41,7 +47,7 @@ _SPANS = frozenset("years year months weeks days hours minutes time ages".split(
 
 
 @cache
-def _confusions() -> dict[str, list[tuple[float, Fault]]]:
+def _confusions() -> dict[str, list[tuple[float, Corruption]]]:
     lines = (files(__package__) / "confusions.txt").read_text("utf-8").splitlines()
     rows = (line.split() for line in lines if not line.startswith("#"))
     return {
@@ -50,123 +56,126 @@ def _confusions() -> dict[str, list[tuple[float, Fault]]]:
     }
 
 
-def _lemma(site: Site, offset: int) -> str:
-    word = site.at(offset)
-    return site.lexicon.forms.verbs.get(word, (word,))[0]
+def _lemma(here: Position, offset: int) -> str:
+    word = here.at(offset)
+    return here.lexicon.forms.verbs.get(word, (word,))[0]
 
 
-def confused_word(site: Site) -> Chances:
-    if site.part is Part.NAME:
+def confused_word(here: Position) -> Corruptions:
+    if here.part is Pos.NAME:
         return
-    yield from _confusions().get(site.word, ())
-    if site.word == "for" and (site.at(2) in _SPANS or site.at(3) in _SPANS):
-        yield 0.15, replaced(site.choose("since since since from during"))
-    elif site.word in ("in", "on", "at", "to", "of", "with") and site.part_at(-1) is Part.ADJECTIVE:
-        yield 0.06, replaced(site.choose("in on at to of with for from about"))
-    elif site.word == "at" and (site.at(-1) in ("good", "bad") or site.at(1)[:1].isdigit()):
+    yield from _confusions().get(here.word, ())
+    if here.word == "for" and (here.at(2) in _SPANS or here.at(3) in _SPANS):
+        yield 0.15, replaced(here.choose("since since since from during"))
+    elif here.word in ("in", "on", "at", "to", "of", "with") and here.part_at(-1) is Pos.ADJECTIVE:
+        yield 0.06, replaced(here.choose("in on at to of with for from about"))
+    elif here.word == "at" and (here.at(-1) in ("good", "bad") or here.at(1)[:1].isdigit()):
         yield 0.15, replaced("in")
-    elif site.word == "to" and _lemma(site, -1) == "marry":
+    elif here.word == "to" and _lemma(here, -1) == "marry":
         yield 0.3, replaced("with")
-    elif site.word == "at" and _lemma(site, -1) == "arrive":
+    elif here.word == "at" and _lemma(here, -1) == "arrive":
         yield 0.2, replaced("to")
-    elif site.word in ("any", "anything", "anyone") and any("n't" in word for word in site.words):
-        yield 0.12, replaced(site.word.replace("anyone", "nobody").replace("any", "no"))
-    elif site.word == "have" and site.at(-1) in ("should", "could", "would", "must"):
+    elif here.word in ("any", "anything", "anyone") and any("n't" in word for word in here.words):
+        yield 0.12, replaced(here.word.replace("anyone", "nobody").replace("any", "no"))
+    elif here.word == "have" and here.at(-1) in ("should", "could", "would", "must"):
         yield 0.08, replaced("of")
 
 
-def wrong_partner(site: Site) -> Chances:
+def wrong_partner(here: Position) -> Corruptions:
     """Where the word before all but dictates a preposition, an error in it is plain to see."""
-    if site.word not in _PARTNERS or site.part_at(-1) not in (Part.VERB, Part.ADJECTIVE, Part.NOUN):
+    if here.word not in _PARTNERS or here.part_at(-1) not in (Pos.VERB, Pos.ADJECTIVE, Pos.NOUN):
         return
-    if site.word == "to" and site.part_at(1) is Part.VERB:
+    if here.word == "to" and here.part_at(1) is Pos.VERB:
         return
-    before = site.at(-1)
-    bond = site.lexicon.bond(before, site.word)
-    wrong = site.random.choice(_PARTNERS)
-    if bond > 0.08 and site.lexicon.bond(before, wrong) < bond / 6:
-        yield min(bond, 0.22), replaced(wrong)
+    before = here.at(-1)
+    collocation = here.lexicon.collocation(before, here.word)
+    wrong = here.random.choice(_PARTNERS)
+    if collocation > 0.08 and here.lexicon.collocation(before, wrong) < collocation / 6:
+        yield min(collocation, 0.22), replaced(wrong)
 
 
-def wrong_relative(site: Site) -> Chances:
+def wrong_relative(here: Position) -> Corruptions:
     """Another word of the family: "success" for "successful"."""
-    if site.part in (Part.NAME, Part.FUNCTION):
+    if here.part in (Pos.NAME, Pos.FUNCTION):
         return
-    if relatives := site.lexicon.relatives.get(site.word):
-        rate = {Part.ADVERB: 0.13, Part.ADJECTIVE: 0.065}.get(site.part, 0.03)
-        yield _one_of(site, relatives, rate)
+    if relatives := here.lexicon.relatives.get(here.word):
+        rate = {Pos.ADVERB: 0.13, Pos.ADJECTIVE: 0.065}.get(here.part, 0.03)
+        yield _one_of(here, relatives, rate)
 
 
-def real_word_slip(site: Site) -> Chances:
+def real_word_typo(here: Position) -> Corruptions:
     """A misspelling that happens to be a word: "costumer" for "customer"."""
-    if site.part is not Part.NAME and (words := site.lexicon.lookalikes.get(site.word)):
-        yield _one_of(site, words, 0.012)
+    if here.part is not Pos.NAME and (words := here.lexicon.lookalikes.get(here.word)):
+        yield _one_of(here, words, 0.012)
 
 
-def _one_of(site: Site, words: list[str], rate: float) -> tuple[float, Fault]:
+def _one_of(here: Position, words: list[str], rate: float) -> tuple[float, Corruption]:
     """Learners seldom reach for a word that is far rarer than the right one."""
-    counts = site.lexicon.counts
-    wrong = site.random.choices(words, [(counts[word] + 1) ** 0.7 for word in words])[0]
-    return rate * min(1, 10 * counts[wrong] / (counts[site.word] + 1)) ** 0.4, replaced(wrong)
+    counts = here.lexicon.counts
+    wrong = here.random.choices(words, [(counts[word] + 1) ** 0.7 for word in words])[0]
+    return rate * min(1, 10 * counts[wrong] / (counts[here.word] + 1)) ** 0.4, replaced(wrong)
 
 
-def missing_word(site: Site) -> Chances:
-    word, before = site.word, site.at(-1)
+def missing_word(here: Position) -> Corruptions:
+    word, before = here.word, here.at(-1)
     if not before:
-        if word == "it" and site.at(1) in ("is", "was"):
+        if word == "it" and here.at(1) in ("is", "was"):
             yield 0.02, OMITTED
-    elif word == "to" and (site.part_at(1) is Part.VERB or site.at(1) in ("be", "have", "do")):
+    elif word == "to" and (here.part_at(1) is Pos.VERB or here.at(1) in ("be", "have", "do")):
         yield 0.05, OMITTED
         yield 0.012, replaced("for")
     elif word in ("to", "of", "in", "on", "at", "for", "with", "about", "from", "as"):
-        yield 0.18 if _lemma(site, -1) in _TAKE_PREPOSITION else 0.02, OMITTED
+        yield 0.18 if _lemma(here, -1) in _TAKE_PREPOSITION else 0.02, OMITTED
     elif word == "it":
         yield 0.04, OMITTED
-    elif word in ("that", "who", "which") and site.part_at(-1) is Part.NOUN:
-        yield 0.04 if site.part_at(1) is Part.VERB or site.at(1) in classes.BE else 0.005, OMITTED
+    elif word in ("that", "who", "which") and here.part_at(-1) is Pos.NOUN:
+        yield 0.04 if here.part_at(1) is Pos.VERB or here.at(1) in classes.BE else 0.005, OMITTED
     elif word in ("they", "we", "there", "them", "and"):
         yield 0.012, OMITTED
 
 
-def needless_word(site: Site) -> Chances:
-    word, after = site.word, site.at(1)
+def needless_word(here: Position) -> Corruptions:
+    word, after = here.word, here.at(1)
     has_object = after in classes.DETERMINERS or after in classes.OBJECTS
-    has_object = has_object or site.part_at(1) in (Part.NOUN, Part.NAME, Part.ADJECTIVE)
-    trailer = _TRAILERS.get(_lemma(site, 0)) if site.part is not Part.NOUN else None
+    has_object = has_object or here.part_at(1) in (Pos.NOUN, Pos.NAME, Pos.ADJECTIVE)
+    trailer = _TRAILERS.get(_lemma(here, 0)) if here.part is not Pos.NOUN else None
     if trailer and (has_object or trailer in ("back", "up")):
-        yield 0.25 if trailer in ("about", "back") else 0.12, Fault(trail=trailer)
-    elif site.part is Part.VERB and has_object:
-        yield 0.022, Fault(trail=site.choose("to to of of for for with on in about at"))
-    elif word in ("most", "many", "some", "all", "few") and site.part_at(1) is Part.NOUN:
-        yield 0.05, Fault(trail="of")
-    if word in _NO_PREPOSITION and site.at(-1) not in classes.PREPOSITIONS | classes.DETERMINERS:
-        moves = _lemma(site, -1) in ("go", "come", "get", "reach", "travel")
+        yield 0.25 if trailer in ("about", "back") else 0.12, Corruption(trail=trailer)
+    elif here.part is Pos.VERB and has_object:
+        # With a preposition that the verb does take, the "error" would be a phrasal verb.
+        needless = here.choose("to to of of for for with on in about at")
+        if here.lexicon.collocation(word, needless) < 0.004:
+            yield 0.022, Corruption(trail=needless)
+    elif word in ("most", "many", "some", "all", "few") and here.part_at(1) is Pos.NOUN:
+        yield 0.05, Corruption(trail="of")
+    if word in _NO_PREPOSITION and here.at(-1) not in classes.PREPOSITIONS | classes.DETERMINERS:
+        moves = _lemma(here, -1) in ("go", "come", "get", "reach", "travel")
         if _NO_PREPOSITION[word] != "to" or moves:
-            yield 0.2 if moves else 0.025, Fault(lead=_NO_PREPOSITION[word])
-    if site.part in (Part.ADJECTIVE, Part.ADVERB) and site.at(-1) != "more":
-        yield from _double_comparison(site)
-    if word in classes.SUBJECTS and site.at(-1) == "," and site.words[0] in ("although", "though"):
-        yield 0.3, Fault(lead="but")
-    if word in ("is", "are", "can", "will", "has", "have") and site.part_at(-1) is Part.NOUN:
+            yield 0.2 if moves else 0.025, Corruption(lead=_NO_PREPOSITION[word])
+    if here.part in (Pos.ADJECTIVE, Pos.ADVERB) and here.at(-1) != "more":
+        yield from _double_comparison(here)
+    if word in classes.SUBJECTS and here.at(-1) == "," and here.words[0] in ("although", "though"):
+        yield 0.3, Corruption(lead="but")
+    if word in ("is", "are", "can", "will", "has", "have") and here.part_at(-1) is Pos.NOUN:
         yield (
             0.012,
-            Fault(lead="they" if site.at(-1).endswith("s") else site.choose("it it he she")),
+            Corruption(lead="they" if here.at(-1).endswith("s") else here.choose("it it he she")),
         )
     if word in ("any", "some", "many", "much", "this", "my", "another"):
-        yield 0.004, Fault(lead=site.choose("a the"))
-    if site.part is Part.FUNCTION:
-        yield 0.0015, Fault(trail=word)
-        yield 0.0012, Fault(lead=site.choose("that of in to as is be and so it for"))
+        yield 0.004, Corruption(lead=here.choose("a the"))
+    if here.part is Pos.FUNCTION:
+        yield 0.0015, Corruption(trail=word)
+        yield 0.0012, Corruption(lead=here.choose("that of in to as is be and so it for"))
 
 
-def _double_comparison(site: Site) -> Chances:
-    word = site.word
-    plain = [r for r in site.lexicon.relatives.get(word, ()) if len(r) < len(word)]
+def _double_comparison(here: Position) -> Corruptions:
+    word = here.word
+    plain = [r for r in here.lexicon.relatives.get(word, ()) if len(r) < len(word)]
     for ending, lead, irregular in (("er", "more", "better worse"), ("est", "most", "best worst")):
         if word in irregular.split() or (plain and word.endswith(ending)):
-            yield 0.1, Fault(lead=lead)
+            yield 0.1, Corruption(lead=lead)
             if plain:
-                yield 0.08, Fault(plain[0], Action.REPLACE, lead=lead)
+                yield 0.08, Corruption(plain[0], EditTag.REPLACE, lead=lead)
 
 
-RULES = (confused_word, wrong_partner, wrong_relative, real_word_slip, missing_word, needless_word)
+RULES = (confused_word, wrong_partner, wrong_relative, real_word_typo, missing_word, needless_word)

@@ -1,4 +1,4 @@
-"""What the error generator knows about words: forms from lemminflect, habits from the text."""
+"""What the error generator knows about words: forms from lemminflect, counts from the text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,11 +9,13 @@ import lemminflect
 from rapidfuzz.distance import OSA
 
 from nivaradi.models.tagger import word_classes as classes
-from nivaradi.models.tagger.forms import Forms, Row
+from nivaradi.models.tagger.forms import Row, WordForms
 from nivaradi.models.tagger.training.errors.british import british
 
 
-class Part(Enum):
+class Pos(Enum):
+    """A coarse part of speech."""
+
     NOUN = auto()
     VERB = auto()
     ADJECTIVE = auto()
@@ -24,14 +26,7 @@ class Part(Enum):
 
 
 _COMMON = 8
-_STAND_INS = 2000
-_FUNCTION_WORDS = (
-    classes.DETERMINERS
-    | classes.PREPOSITIONS
-    | classes.PRONOUNS
-    | classes.CONJUNCTIONS
-    | classes.AUXILIARIES
-)
+_SUBSTITUTES = 2000
 _BEFORE_VERB = classes.MODALS | classes.DO | {"i", "he", "she", "we", "they", "who"}
 _BEFORE_NOUN = classes.ARTICLES | classes.POSSESSIVES - {"her"}
 _STARTS_OBJECT = classes.ARTICLES | classes.POSSESSIVES | classes.OBJECTS
@@ -55,14 +50,14 @@ _ENDINGS = [
 ]
 
 
-class Lexicon:
+class CorpusLexicon:
     def __init__(self, sentences: Iterable[list[str]]) -> None:
         self.counts: Counter[str] = Counter()
-        self._uses: dict[Part, Counter[str]] = defaultdict(Counter)
+        self._uses: dict[Pos, Counter[str]] = defaultdict(Counter)
         self._partners: Counter[tuple[str, str]] = Counter()
         for words in sentences:
             self._observe(words)
-        self.parts: dict[str, set[Part]] = {}
+        self.parts: dict[str, set[Pos]] = {}
         lemmas: dict[tuple[str, str], None] = {}
         for word in self.counts:
             if word.islower() and word.isalpha() and len(word) > 1:
@@ -70,15 +65,15 @@ class Lexicon:
                 self.parts[word] = {_PARTS[tag] for tag in found if tag in _PARTS}
                 lemmas |= {(lemma, tag): None for tag in _TAGS for lemma in found.get(tag, ())}
         rows = (row for lemma, tag in lemmas if (row := self._row(lemma, tag)))
-        self.forms = Forms(sorted(rows, key=self._popularity, reverse=True))
+        self.forms = WordForms(sorted(rows, key=self._popularity, reverse=True))
         self.relatives: dict[str, list[str]] = defaultdict(list)
         for one, other in dict.fromkeys(self._related_pairs()):
             self.relatives[one].append(other)
             self.relatives[other].append(one)
         self.lookalikes = dict(self._lookalikes())
-        self._alike: dict[tuple[Part, int], list[str]] = defaultdict(list)
+        self._alike: dict[tuple[Pos, int], list[str]] = defaultdict(list)
         for part, uses in self._uses.items():
-            for word, _ in uses.most_common(_STAND_INS):
+            for word, _ in uses.most_common(_SUBSTITUTES):
                 if self.parts.get(word) == {part}:
                     self._alike[part, self._form(word, part)].append(word)
 
@@ -89,10 +84,10 @@ class Lexicon:
             if word in classes.PREPOSITIONS:
                 self._partners[before, word] += 1
             if before in _BEFORE_VERB:
-                self._uses[Part.VERB][word] += 1
+                self._uses[Pos.VERB][word] += 1
             elif before in _BEFORE_NOUN or before == "of":
-                ends_phrase = after in _FUNCTION_WORDS or not after.isalpha()
-                self._uses[Part.NOUN if ends_phrase else Part.ADJECTIVE][word] += 1
+                ends_phrase = after in classes.FUNCTION_WORDS or not after.isalpha()
+                self._uses[Pos.NOUN if ends_phrase else Pos.ADJECTIVE][word] += 1
 
     def _row(self, lemma: str, tag: str) -> Row | None:
         if lemma in ("be", "can", "will", "may", "shall", "must") or not lemma.isalpha():
@@ -119,14 +114,14 @@ class Lexicon:
 
     def _related_pairs(self) -> Iterator[tuple[str, str]]:
         common = {w for w, parts in self.parts.items() if parts and self.counts[w] >= _COMMON}
-        for word in sorted(common - _FUNCTION_WORDS):
+        for word in sorted(common - classes.FUNCTION_WORDS):
             for old, new in _ENDINGS:
                 stem = word.removesuffix(old)
                 if word.endswith(old) and len(stem) > 3 and stem + new in common:
                     yield word, stem + new
 
     def _lookalikes(self) -> Iterator[tuple[str, list[str]]]:
-        """For each common word, the unrelated words that one slip would turn it into."""
+        """For each common word, the unrelated words that one typo would turn it into."""
         words = [word for word, parts in self.parts.items() if parts and len(word) > 3]
         by_sound = defaultdict(list)
         for word in words:
@@ -144,50 +139,50 @@ class Lexicon:
             if near and self.counts[word] >= _COMMON:
                 yield word, near
 
-    def stand_ins(self, word: str, part: Part) -> list[str]:
+    def substitutes(self, word: str, part: Pos) -> list[str]:
         """Common words of the same part of speech and in the same form."""
         return self._alike[part, self._form(word, part)] if word in self.parts else []
 
-    def _form(self, word: str, part: Part) -> int:
-        rows = {Part.NOUN: self.forms.nouns, Part.VERB: self.forms.verbs}.get(part, {})
+    def _form(self, word: str, part: Pos) -> int:
+        rows = {Pos.NOUN: self.forms.nouns, Pos.VERB: self.forms.verbs}.get(part, {})
         return row.index(word) if word in (row := rows.get(word, ())) else -1
 
-    def bond(self, word: str, preposition: str) -> float:
+    def collocation(self, word: str, preposition: str) -> float:
         """How often the word is followed by this preposition: near 1 for "depend" and "on"."""
         return self._partners[word, preposition] / (self.counts[word] + 10)
 
-    def tag(self, words: list[str]) -> list[Part]:
+    def tag(self, words: list[str]) -> list[Pos]:
         """Guess each word's part of speech. A wrong guess costs realism, never a wrong label."""
-        parts: list[Part] = []
-        before, before_part = "", Part.OTHER
+        parts: list[Pos] = []
+        before, before_part = "", Pos.OTHER
         for index, word in enumerate(words):
             lower = word.lower()
             after = words[index + 1] if index + 1 < len(words) else "."
-            if lower in _FUNCTION_WORDS and (
+            if lower in classes.FUNCTION_WORDS and (
                 index == 0 or word == lower or lower[:2] in ("i", "i'")
             ):
-                part = Part.FUNCTION
+                part = Pos.FUNCTION
             elif word != lower and (index or self.counts[lower] * 2 < self.counts[word]):
-                part = Part.NAME
+                part = Pos.NAME
             elif lower in classes.ADVERBS:
-                part = Part.ADVERB
+                part = Pos.ADVERB
             else:
                 part = self._open_class(lower, before, before_part, after)
             if lower in ("like", "have", "do") and before in _BEFORE_VERB | {"you", "to"}:
-                part = Part.VERB if lower == "like" else part
+                part = Pos.VERB if lower == "like" else part
             parts.append(part)
-            if part is not Part.ADVERB:
+            if part is not Pos.ADVERB:
                 before, before_part = lower, part
         return parts
 
-    def _open_class(self, word: str, before: str, before_part: Part, after: str) -> Part:
-        possible = self.parts.get(word) or {Part.ADJECTIVE if "-" in word else Part.OTHER}
-        if Part.ADVERB in possible and word.endswith("ly"):
-            return Part.ADVERB
+    def _open_class(self, word: str, before: str, before_part: Pos, after: str) -> Pos:
+        possible = self.parts.get(word) or {Pos.ADJECTIVE if "-" in word else Pos.OTHER}
+        if Pos.ADVERB in possible and word.endswith("ly"):
+            return Pos.ADVERB
         odds = {part: self._uses[part][word] + 1.0 for part in _PARTS.values() if part in possible}
         if len(odds) < 2:
             return next(iter(possible))
-        in_phrase = before in classes.DETERMINERS or before_part is Part.ADJECTIVE
+        in_phrase = before in classes.DETERMINERS or before_part is Pos.ADJECTIVE
         verb = 3.0 if word.endswith(("ed", "ing")) else 1.5
         if before in _BEFORE_VERB or before in classes.SUBJECTS:
             verb *= 40
@@ -197,8 +192,8 @@ class Lexicon:
             verb *= 0.03
         if after in _STARTS_OBJECT:
             verb *= 10
-        modifies = after.isalpha() and after not in _FUNCTION_WORDS
-        weights = {Part.VERB: verb, Part.ADJECTIVE: 3 if modifies or before in classes.BE else 0.4}
+        modifies = after.isalpha() and after not in classes.FUNCTION_WORDS
+        weights = {Pos.VERB: verb, Pos.ADJECTIVE: 3 if modifies or before in classes.BE else 0.4}
         return max(odds, key=lambda part: odds[part] * weights.get(part, 1))
 
 
@@ -208,4 +203,4 @@ def _sound(word: str) -> str:
 
 
 _CONSONANTS = str.maketrans("cw", "sv", "aeiouyh")
-_PARTS = {"NOUN": Part.NOUN, "VERB": Part.VERB, "ADJ": Part.ADJECTIVE, "ADV": Part.ADVERB}
+_PARTS = {"NOUN": Pos.NOUN, "VERB": Pos.VERB, "ADJ": Pos.ADJECTIVE, "ADV": Pos.ADVERB}

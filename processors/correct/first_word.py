@@ -1,5 +1,7 @@
 """When the first word changes, the capital passes to the new first word."""
 
+from dataclasses import replace
+
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.spelling.words import capitalized
 from nivaradi.processors.correct.passage import Change
@@ -13,4 +15,4 @@ def keeping_the_capital(speller: Speller, words: list[str], change: Change) -> C
     if not new:
         return change
     rest = [speller.in_usual_case(w) if w == words[0] else w for w in new[1:]]
-    return Change(0, end, (capitalized(new[0]), *rest), change.kind, change.reason)
+    return replace(change, end=end, words=(capitalized(new[0]), *rest))

@@ -1,20 +1,20 @@
-"""A place in a correct sentence where an error could be made, and the ways to make one."""
+"""A position in a correct sentence, and the corruptions that could be made there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
 from nivaradi.models.tagger import word_classes as classes
-from nivaradi.models.tagger.labels import Action
-from nivaradi.models.tagger.training.errors.lexicon import Lexicon, Part
+from nivaradi.models.tagger.labels import EditTag
+from nivaradi.models.tagger.training.errors.lexicon import CorpusLexicon, Pos
 
 
 @dataclass(slots=True)
-class Fault:
+class Corruption:
     """What a learner writes for the right word. By default, the word itself."""
 
     word: str | None = None
-    action: Action = Action.KEEP
+    action: EditTag = EditTag.KEEP
     # A needless word before it, or after it.
     lead: str = ""
     trail: str = ""
@@ -22,20 +22,20 @@ class Fault:
     drops_previous: bool = False
 
 
-OMITTED = Fault("")
-SWAPPED = Fault(action=Action.SWAP_NEXT)
+OMITTED = Corruption("")
+SWAPPED = Corruption(action=EditTag.SWAP_NEXT)
 
 
-def replaced(word: str) -> Fault:
-    return Fault(word, Action.REPLACE)
+def replaced(word: str) -> Corruption:
+    return Corruption(word, EditTag.REPLACE)
 
 
 @dataclass(slots=True)
-class Site:
-    lexicon: Lexicon
+class Position:
+    lexicon: CorpusLexicon
     random: Random
     words: list[str]  # in lower case
-    parts: list[Part]
+    parts: list[Pos]
     index: int = 0
 
     @property
@@ -43,22 +43,22 @@ class Site:
         return self.words[self.index]
 
     @property
-    def part(self) -> Part:
+    def part(self) -> Pos:
         return self.parts[self.index]
 
     def at(self, offset: int) -> str:
         index = self.index + offset
         return self.words[index] if 0 <= index < len(self.words) else ""
 
-    def part_at(self, offset: int) -> Part:
+    def part_at(self, offset: int) -> Pos:
         index = self.index + offset
-        return self.parts[index] if 0 <= index < len(self.parts) else Part.OTHER
+        return self.parts[index] if 0 <= index < len(self.parts) else Pos.OTHER
 
     @property
     def governor(self) -> str:
         """The word before, looking past adverbs, and past the subject in "did you go"."""
         offset = -1
-        while self.part_at(offset) is Part.ADVERB:
+        while self.part_at(offset) is Pos.ADVERB:
             offset -= 1
         if self.at(offset) in classes.SUBJECTS and self.at(offset - 1) in classes.AUXILIARIES:
             offset -= 1
@@ -68,6 +68,5 @@ class Site:
         return self.random.choice(words.split())
 
 
-# A rule gives each fault that could be made at a site, with how often a typical learner makes it.
-Chances = Iterator[tuple[float, Fault]]
-Rule = Callable[[Site], Chances]
+# Each corruption that a rule could make at a position, with how often a typical learner makes it.
+Corruptions = Iterator[tuple[float, Corruption]]

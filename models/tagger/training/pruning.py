@@ -1,7 +1,7 @@
-"""Drops the feed-forward neurons that the others can stand in for, before training starts.
+"""Structured pruning of feed-forward neurons, before training starts.
 
-That saves a quarter of the arithmetic, in training and in serving. The method is the optimal
-brain surgeon's (Hassibi and Stork 1993), applied to one layer's output at a time.
+That saves a quarter of the arithmetic, in training and in serving. The method is Optimal
+Brain Surgeon (Hassibi and Stork 1993), applied to one layer's output at a time.
 """
 
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ _AT_A_TIME = 128
 _DAMPING = 0.02
 
 
-def slimmed(weights: Weights, features: Iterable[Weights]) -> Weights:
+def pruned(weights: Weights, features: Iterable[Weights]) -> Weights:
     """`features` come in parts, since a stable fit takes more of them than memory holds."""
     layers = range(layer_count(weights))
     moments = dict.fromkeys(layers, np.zeros(()))
@@ -25,18 +25,18 @@ def slimmed(weights: Weights, features: Iterable[Weights]) -> Weights:
             # A constant neuron comes last, and stands for the bias.
             values = np.pad(part[f"{index}.narrow"], [(0, 0), (0, 1)], constant_values=1)
             moments[index] = moments[index] + values.T @ values
-    slim = dict(weights)
+    smaller = dict(weights)
     depths = np.linspace(0, len(_SHARES_KEPT) - 1, len(layers))
     for index, share in enumerate(np.interp(depths, range(len(_SHARES_KEPT)), _SHARES_KEPT)):
         narrow = np.vstack([weights[f"{index}.narrow.weight"], weights[f"{index}.narrow.bias"]])
         kept, narrow = _fewer_rows(narrow, moments[index], round(share * (len(narrow) - 1)))
-        slim[f"{index}.narrow.weight"], slim[f"{index}.narrow.bias"] = (
+        smaller[f"{index}.narrow.weight"], smaller[f"{index}.narrow.bias"] = (
             np.ascontiguousarray(narrow[:-1]),
             narrow[-1].copy(),
         )
         for name in (f"{index}.widen.weight", f"{index}.widen.bias"):
-            slim[name] = weights[name].take(kept, axis=-1)
-    return slim
+            smaller[name] = weights[name].take(kept, axis=-1)
+    return smaller
 
 
 def _fewer_rows(matrix: np.ndarray, moments: np.ndarray, count: int) -> tuple[np.ndarray, ...]:

@@ -1,4 +1,4 @@
-"""Writes the trained weights as an int8 ONNX graph of fused operators, and reads them back."""
+"""Static int8 quantization (SmoothQuant, Xiao et al. 2023) to an ONNX graph, and back to floats."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,12 +8,12 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from nivaradi.models.tagger.model import open_session
-from nivaradi.models.tagger.pieces import Inputs
+from nivaradi.models.tagger.subwords import Inputs
 from nivaradi.models.tagger.training.weights import EPSILON, HEAD_SIZE, Weights, layer_count
 
 # Seven bits: with eight, sums overflow on x86 processors that lack VNNI.
 _LEVELS = 63
-_EVENING = 0.65
+_SMOOTHING = 0.65
 _FUSED = "com.microsoft"
 _OUTPUTS = ("actions", "insertions", "guesses")
 
@@ -48,16 +48,16 @@ class _Graph:
 
         A few of RoBERTa's features are twenty times the size of the rest, which would leave the
         rest a dozen of the 256 levels. So features are evened out, and the weights take over
-        their size (Xiao et al. 2023, SmoothQuant). The input's scale is fixed here, since one
+        their size. The input's scale is fixed here, since one
         chosen for each call would let sentences that share a call change each other's results.
         """
         self.products[prefix] = x
         if not self._features:
             return self.linear(x, prefix)
         peaks = np.abs(self._features[prefix]).max(axis=0) + 1e-3
-        sizes = np.maximum(peaks / np.median(peaks), 1) ** _EVENING
-        evened = self._features[prefix] / sizes
-        low, high = min(evened.min(), 0), max(evened.max(), 1e-3)
+        sizes = np.maximum(peaks / np.median(peaks), 1) ** _SMOOTHING
+        smoothed = self._features[prefix] / sizes
+        low, high = min(smoothed.min(), 0), max(smoothed.max(), 1e-3)
         step = self.constant(f"{prefix}.step", np.array((high - low) / 255, np.float32))
         zero = self.constant(f"{prefix}.zero", np.array(round(255 * low / (low - high)), np.uint8))
         x = self.add("Mul", x, self.constant(f"{prefix}.evening", 1 / sizes))
@@ -102,7 +102,7 @@ def write_graph(weights: Weights, samples: Iterable[Inputs], path: Path) -> None
 
 
 def measure_features(weights: Weights, samples: Iterable[Inputs]) -> Weights:
-    """What each large matrix is given, as [pieces, inputs]."""
+    """What each large matrix is given, as [subwords, inputs]."""
     model, products = _build(weights, {})
     model.graph.output.extend(map(helper.make_empty_tensor_value_info, products.values()))
     session = open_session(model.SerializeToString())
@@ -118,10 +118,10 @@ def _floats(name: str) -> onnx.ValueInfoProto:
 
 
 def _build(weights: Weights, features: Weights) -> tuple[onnx.ModelProto, dict[str, str]]:
-    """The graph reads what `Pieces.inputs` gives."""
+    """The graph reads what `Subwords.inputs` gives."""
     width = len(weights["input_norm.bias"])
     graph = _Graph(weights, features)
-    x = graph.norm("embedded", "input_norm")  # [1, pieces, width]
+    x = graph.norm("embedded", "input_norm")  # [1, subwords, width]
     for index in range(layer_count(weights)):
         x = graph.block(x, index, width // HEAD_SIZE)
     before = graph.add("Sub", "starts", graph.constant("one", np.array(1, np.int64)))
@@ -132,7 +132,7 @@ def _build(weights: Weights, features: Weights) -> tuple[onnx.ModelProto, dict[s
     guess = graph.add("Gelu", graph.quantized(words, "guess"), domain=_FUSED)
     graph.norm(guess, "guess_norm", name="guesses")
     inputs = [
-        helper.make_tensor_value_info("embedded", TensorProto.FLOAT, [1, "pieces", width]),
+        helper.make_tensor_value_info("embedded", TensorProto.FLOAT, [1, "subwords", width]),
         helper.make_tensor_value_info("lengths", TensorProto.INT64, ["sentences"]),
         helper.make_tensor_value_info("starts", TensorProto.INT64, ["words"]),
     ]
