@@ -23,6 +23,7 @@ from nivaradi.models.spelling.channel import TypoModel
 
 KIND = "spelling"
 FORMAT_VERSION = 1
+LEXICON = "lexicon.json.xz"
 
 _LONGEST_WORD = 24
 # Among shorter words, nearly every string is one edit from some rarity.
@@ -54,7 +55,7 @@ class SpellingCandidates:
 class Speller:
     def __init__(self, folder: Path) -> None:
         verify(folder, KIND, FORMAT_VERSION)
-        lexicon = json.loads(lzma.decompress((folder / "lexicon.json.xz").read_bytes()))
+        lexicon = json.loads(lzma.decompress((folder / LEXICON).read_bytes()))
         # Words that may be suggested, commonest first, in their usual case.
         self._usual = {word.lower(): word for word in lexicon["suggested"]}
         self._known = frozenset(lexicon["accepted"]).union(self._usual)

@@ -7,17 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 
-import regex
 from spellchecker import SpellChecker
 
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.ngram import kneser_ney, trie
 from nivaradi.models.spelling.channel import TypoModel
-from nivaradi.models.spelling.speller import FORMAT_VERSION, KIND
-from nivaradi.models.spelling.words import split
+from nivaradi.models.spelling.speller import FORMAT_VERSION, KIND, LEXICON
+from nivaradi.models.spelling.words import PLAIN_WORD, split
 
-_PLAIN = regex.compile(r"[a-z]+(?:'[a-z]+)?")
 _VOCABULARY = 42_000
 _WORD_NGRAMS = 1_060_000
 _LETTER_NGRAMS = 60_000
@@ -48,7 +46,7 @@ def train(
         for word, count in counts.items()
         if count >= (_VOUCHING_COUNT if cased[word] else 2) and word not in wrong_words
     }
-    known = {w for w in listed | vouched if _PLAIN.fullmatch(w)}.difference(ours)
+    known = {w for w in listed | vouched if PLAIN_WORD.fullmatch(w)}.difference(ours)
     # Dictionaries hold rarities, such as "surprize", that are far more often typos.
     known -= {wrong for (wrong, _), n in Counter(pairs).items() if n > 1 and cased[wrong] < 2}
     ranked = [word for word, _ in counts.most_common() if word in known or not word[0].isalnum()]
@@ -70,12 +68,12 @@ def train(
     sentences = (split(line.lower()) for line in lines)
     word_model = kneser_ney.estimate(sentences, 3, vocabulary=vocabulary, max_ngrams=_WORD_NGRAMS)
     # What a right word outside the vocabulary looks like: a name, a loan or a term of art.
-    rare = [word for word in counts if word not in vocabulary and _PLAIN.fullmatch(word)]
+    rare = [word for word in counts if word not in vocabulary and PLAIN_WORD.fullmatch(word)]
     letter_model = kneser_ney.estimate(rare or list(counts), 4, max_ngrams=_LETTER_NGRAMS)
     recipe = {"sentences": len(lines), "misspellings": len(pairs), "words": len(known)}
     manifest = Manifest(kind=KIND, format_version=FORMAT_VERSION, recipe=recipe, sources=sources)
     with writing(out, manifest) as folder:
-        (folder / "lexicon.json.xz").write_bytes(lzma.compress(json.dumps(lexicon).encode()))
+        (folder / LEXICON).write_bytes(lzma.compress(json.dumps(lexicon).encode()))
         trie.write(word_model, folder / "words.lm")
         trie.write(letter_model, folder / "letters.lm")
 

@@ -15,6 +15,8 @@ WORD = regex.compile(_WORD % "")
 """Contractions, hyphenated compounds and dotted abbreviations are one word each."""
 TOKENIZED_WORD = regex.compile(_WORD % rf"| {_CLITIC}|(?<=\p{{L}}) - \p{{L}}++")
 """The same words in benchmark-style text, which has "do n't" and "well - known"."""
+PLAIN_WORD = regex.compile(r"[a-z]+(?:'[a-z]+)?")
+"""What a spelling model can list."""
 STAND_IN = "<mask>"
 """Takes the place of a link, a piece of code or a mention: some word that fits."""
 CLOSING = frozenset(".,!?;:)%]")

@@ -24,6 +24,7 @@ import psutil
 
 from nivaradi.models.spelling.words import as_tokens, from_tokens, join, split
 from nivaradi.plugins.correct.evaluation import Benchmark, read_benchmark
+from ops.recipes.inputs import check_inputs
 
 HERE = Path(__file__).parent
 CHAT = HERE.parent / "recipes" / "english_data" / "chat-test.tsv"
@@ -107,6 +108,7 @@ def main() -> None:
     parser.add_argument("--harper", required=True)
     parser.add_argument("--only")
     options = parser.parse_args()
+    check_inputs(options.data, "english/benchmarks/conll1?.m2", "english/benchmarks/jfleg-test.*")
     commands = {
         "nivaradi": [sys.executable, "-P", "-m", "nivaradi.bot", "correct"],
         "languagetool": ["java", "-cp", f"{options.jars}/*", str(HERE / "languagetool/Peer.java")],

@@ -22,7 +22,7 @@ from tempfile import TemporaryDirectory
 import wordfreq
 from spellchecker import SpellChecker
 
-from nivaradi.bot.cli.common import report_progress
+from nivaradi.bot.cli.common import report_progress, training_progress
 from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models.folder import Source
 from nivaradi.models.spelling.words import from_tokens, split
@@ -30,6 +30,7 @@ from nivaradi.plugins.correct.evaluation import read_benchmark
 from ops.recipes.english_calibration import dev_texts
 from ops.recipes.english_splits import Split, chat, passages
 from ops.recipes.english_text import choose, choose_like
+from ops.recipes.inputs import check_inputs
 
 HERE = Path(__file__).parent
 PRETRAINING_STEPS, FINE_TUNING_STEPS = 6400, 1700
@@ -109,7 +110,8 @@ def pretrain(data: Path, out: Path) -> None:
 
     recipe = TaggerRecipe(steps=PRETRAINING_STEPS, bfloat16=True)
     text = TaggerData(choose(data / "text"))
-    train(text, recipe, out, TEXT_SOURCES + TAGGER_SOURCES, report_progress)
+    with training_progress() as advance:
+        train(text, recipe, out, TEXT_SOURCES + TAGGER_SOURCES, report_progress, advance)
 
 
 def written_pairs(part: Split) -> list[tuple[str, str]]:
@@ -136,7 +138,9 @@ def fine_tune(data: Path, out: Path) -> None:
     patterns = ExampleSource(TaggerData(pairs=pairs, imitated=imitated), lexicon).patterns
     lines = choose_like(data / "text", [target for _, target in written], patterns)
     recipe = TaggerRecipe(str(out), FINE_TUNING_STEPS, bfloat16=True)
-    train(TaggerData(lines, pairs, imitated=imitated), recipe, out, PAIR_SOURCES, report_progress)
+    mixture = TaggerData(lines, pairs, imitated=imitated)
+    with training_progress() as advance:
+        train(mixture, recipe, out, PAIR_SOURCES, report_progress, advance)
 
 
 def calibrate(data: Path, out: Path) -> None:
@@ -154,8 +158,26 @@ def calibrate(data: Path, out: Path) -> None:
             rehearsal.write_pairs(Random(0).sample(written_pairs(part), count), folder / name)
 
 
-STEPS = {"spelling": spelling, "pretrain": pretrain, "fine-tune": fine_tune, "calibrate": calibrate}
+# Each step, with what it reads under DATA/english.
+STEPS = {
+    "spelling": (
+        spelling,
+        "text/* spelling/toefl.tsv spelling/birkbeck.tsv spelling/wikipedia.tsv",
+    ),
+    "pretrain": (pretrain, "text/*"),
+    "fine-tune": (fine_tune, "text/* benchmarks/conll13.m2 benchmarks/eracond.m2"),
+    "calibrate": (
+        calibrate,
+        "benchmarks/conll13.m2 benchmarks/jfleg-dev.* benchmarks/cweb-s-dev.m2",
+    ),
+}
+
+
+def main(step: str, data: Path, out: Path) -> None:
+    run, inputs = STEPS[step]
+    check_inputs(data, *(f"english/{name}" for name in inputs.split()))
+    run(data / "english", out)
+
 
 if __name__ == "__main__":
-    step, data, out = sys.argv[1:]
-    STEPS[step](Path(data, "english"), Path(out))
+    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))

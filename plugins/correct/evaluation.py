@@ -68,6 +68,24 @@ class Benchmark:
                 measures[name] = Measured(shares, percentage)
         return measures
 
+    def error_measures(self, pipeline: Pipeline) -> dict[str, Measured]:
+        """By edit distance to the first reference. A wrong edit counts against those removed."""
+        from rapidfuzz.distance import Levenshtein
+
+        from nivaradi.models.scores.bootstrap import Measured, percentage
+
+        # Normalization would write out shorthand that the references keep.
+        results = pipeline.process_many(self.sources, "correct", stages=("route", "correct"))
+        rows = zip(*self.in_words([result.text for result in results]), strict=True)
+        errors = [
+            (Levenshtein.distance(given, right[0]), Levenshtein.distance(ours, right[0]))
+            for given, right, ours in rows
+        ]
+        return {
+            "errors removed": Measured([(old - new, old) for old, new in errors], percentage),
+            "made worse": Measured([(new > old, 1) for old, new in errors], percentage),
+        }
+
     def scores_by_type(self, outputs: list[str]) -> dict[str, float]:
         from nivaradi.models.scores import errant, maxmatch
 

@@ -95,7 +95,11 @@ class SpellingChecker:
 
     def _fits(self, embedding: np.ndarray, spellings: list[str]) -> np.ndarray:
         """The tagger only learnt to predict common words, so it may not rule out a rare one."""
-        rare = [self._speller.rarity(spelling) > _RARE for spelling in spellings]
+        subwords = self._tagger.subwords.of
+        rare = [
+            " " not in s and (self._speller.rarity(s) > _RARE or len(subwords(s)) > 2)
+            for s in spellings
+        ]
         floors = np.where(rare, _LEAST_FIT_OF_RARE, _LEAST_FIT)
         fits: np.ndarray = np.log10(self._tagger.word_probabilities(embedding, spellings) + floors)
         return fits

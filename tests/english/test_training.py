@@ -1,6 +1,7 @@
 """Trains tiny models through the CLI, and serves them."""
 
-import json
+import lzma
+import shutil
 import subprocess
 from itertools import islice, product
 from random import Random
@@ -10,8 +11,12 @@ import pytest
 from safetensors.numpy import save_file
 from tokenizers import ByteLevelBPETokenizer
 
+from nivaradi.models.folder import BUNDLED, Manifest, writing
+from nivaradi.models.spelling.speller import Speller
+from nivaradi.models.spelling.training import train
 from nivaradi.models.spelling.words import split
 from nivaradi.models.tagger.labels import EditTag
+from nivaradi.models.tagger.model import Tagger
 from nivaradi.models.tagger.training.alignment import align, label
 from nivaradi.models.tagger.training.errors.generator import corrupt
 from nivaradi.models.tagger.training.errors.lexicon import CorpusLexicon
@@ -92,6 +97,7 @@ def write_tiny_roberta(folder, width=64):
     save_file({n: a.astype(np.float32) for n, a in arrays.items()}, folder / "model.safetensors")
 
 
+@pytest.mark.training
 def test_a_tagger_is_trained_resumed_fine_tuned_and_served(tmp_path):
     write_tiny_roberta(tmp_path / "base")
     (tmp_path / "text.txt").write_text("\n".join(SENTENCES))
@@ -100,28 +106,51 @@ def test_a_tagger_is_trained_resumed_fine_tuned_and_served(tmp_path):
     command += ["--rate", "0.003", "--out", first]
     with subprocess.Popen([*NIVARADI, *map(str, command), "--steps", "100000"]) as interrupted:
         try:
-            wait_until(lambda: [*tmp_path.glob(".first.stages/checkpoint.npz")], 200)
+            wait_until(lambda: [*tmp_path.glob(".*.stages/checkpoint.npz")], 200)
         finally:
             interrupted.kill()
-    assert "Resuming after step 1" in run_cli(*command, "--steps", 5).stderr
+    resumed = run_cli(*command, "--steps", 5)
+    assert "Resuming after step 1" in resumed.stderr
+    assert "clearly worse on general text" in resumed.stdout
     assert not [*tmp_path.glob(".*.stages")]
 
     # No shipped model would make this change, so it shows which model is served.
-    rows = (f"{line}\t{line.replace('market', 'garden')}\n" for line in SENTENCES)
-    (tmp_path / "pairs.tsv").write_text("source\ttarget\n" + "".join(rows))
-    tuning = ["--pairs", tmp_path / "pairs.tsv", "--base", first, "--steps", 60, "--rate", 0.01]
-    run_cli("train", "tagger", *tuning, "--out", second)
+    rows = [f"{line}\t{line.replace('market', 'garden')}\n" for line in SENTENCES]
+    (tmp_path / "pairs.tsv").write_text("source\ttarget\nYes.\tThe bus left.\n" + "".join(rows))
+    tuning = ["--pairs", tmp_path / "pairs.tsv", "--base", first, "--steps", 120, "--rate", 0.01]
+    verdict = run_cli("train", "tagger", *tuning, "--force", "--out", second).stdout
+    assert "line 2: The target is not a correction of the source." in verdict
+    assert "errors removed on held-out rows (6)" in verdict
     served = run_cli("correct", "--model", second, *islice(SENTENCES, 0, 3, 2)).stdout
     assert served == "She walks to the garden every day.\nShe walks with two dogs every day.\n"
-    assert json.loads((second / "manifest.json").read_text())["recipe"]["pairs"] == len(SENTENCES)
+    assert Tagger(second).calibration != Tagger(first).calibration
 
 
-def test_a_spelling_model_learns_a_users_words(tmp_path):
-    text = tmp_path / "text.txt"
-    text.write_text("\n".join([*SENTENCES, *["We use the zorbulator every day."] * 50]))
-    run_cli("train", "spelling", "--text", text, "--out", tmp_path / "model")
-    served = run_cli("correct", "--model", tmp_path / "model", "We use the zorbulatr every day.")
-    assert served.stdout == "We use the zorbulator every day.\n"
+def test_a_folder_of_format_1_is_served_with_the_shipped_calibration(tmp_path, correct):
+    shipped, old = BUNDLED / "tagger", tmp_path / "old"
+    with writing(old, Manifest(kind="tagger", format_version=1)) as folder:
+        for name in ("encoder.onnx", "pieces.npz", "replacements.json", "tokenizer.json"):
+            shutil.copyfile(shipped / name, folder / name)
+        (folder / "forms.tsv").write_bytes(lzma.decompress((shipped / "forms.tsv.xz").read_bytes()))
+    typed = "She walk to work with two book."
+    assert run_cli("correct", "--model", old, typed).stdout.strip() == correct(typed) != typed
+
+
+def test_a_spelling_model_learns_a_users_words_and_keeps_its_own(tmp_path):
+    text, typos, model = tmp_path / "text.txt", tmp_path / "typos.tsv", tmp_path / "model"
+    text.write_text("\n".join(line.replace("market", "zorbulator") for line in SENTENCES))
+    typos.write_text("wrong\tright\nform\tfrom\n")
+    verdict = run_cli("train", "spelling", "--text", text, "--misspellings", typos, "--out", model)
+    assert "line 2: “form” is a word" in verdict.stdout
+    assert "errors removed on general text" in verdict.stdout
+    served = run_cli("correct", "--model", model, "We recieved the zorbulatr today.")
+    assert served.stdout == "We received the zorbulator today.\n"
+
+
+def test_a_spelling_model_can_be_built_from_nothing(tmp_path):
+    train(SENTENCES * 50, [], [("markit", "market")] * 2, tmp_path / "model", [], print)
+    found = Speller(tmp_path / "model").candidates(split("to the markit every day"), [2])
+    assert found[2].spellings[0] == "market"
 
 
 def test_training_needs_data(tmp_path):

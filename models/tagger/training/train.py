@@ -58,6 +58,7 @@ def train(
     out: Path,
     sources: list[Source],
     report: Callable[[str], None],
+    advance: Callable[[int, int], None],
 ) -> None:
     """The folder has its base's calibration, which the caller should fit again."""
     report("Reading the text")
@@ -90,7 +91,7 @@ def train(
             for own in map(source.labelled, data.validation)
         ]
         batches = pack(state.watch(examples), start.subwords, word_ids, rows)
-        trainer.run(batches, [*filter(None, validation)], steps, rate, report)
+        trainer.run(batches, [*filter(None, validation)], steps, rate, report, advance)
 
         report("Exporting to int8")
         made = {"base": base, "steps": state.step, "rate": rate}

@@ -22,7 +22,6 @@ _PEAK_STEPS = 250
 _DECAYING_SHARE = 0.4
 # Held-out loss is checked so many times in a run, and may fail to fall so many in a row.
 _CHECKS, _PATIENCE = 6, 4
-_REPORT_SECONDS = 60
 _CHECKPOINT_SECONDS = 120
 # A word is predicted at one place in twenty, and its loss is an average over those alone.
 _LOSS_WEIGHTS = {"action": 1.0, "insertion": 1.0, "word": 0.15}
@@ -88,21 +87,17 @@ class TaggerTrainer:
         steps: int,
         peak_rate: float,
         report: Callable[[str], None],
+        advance: Callable[[int, int], None],
     ) -> None:
         """With `validation` sets, it ends with the weights that had the least mean loss on them."""
-        saved = reported = time.monotonic()
-        losses: list[float] = []
+        saved = time.monotonic()
         checks: list[float] = []
         best: list[np.ndarray] = []
         while self.state.step < steps:
             self._optimizer.learning_rate = learning_rate(peak_rate, self.state.step, steps)
-            losses.append(
-                float(self.network.train_on_batch(*next(batches), return_dict=True)["loss"])
-            )
+            self.network.train_on_batch(*next(batches))
             self.state.step += 1
-            if self.state.step in (1, steps) or time.monotonic() - reported > _REPORT_SECONDS:
-                report(f"Step {self.state.step} of {steps}: loss {np.mean(losses):.4f}")
-                losses, reported = [], time.monotonic()
+            advance(self.state.step, steps)
             if self.state.step in (1, steps) or time.monotonic() - saved > _CHECKPOINT_SECONDS:
                 self._save()
                 saved = time.monotonic()

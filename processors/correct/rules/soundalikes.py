@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from nivaradi.models.spelling.speller import Speller
 
 NAME = "soundalike"
-EXAMPLES = ("do not [waist>waste] your money", "get [ride>rid] of it", "tie it at the waist")
+EXAMPLES = ("I can't [here>hear] you", "get [ride>rid] of it", "tie it at the waist")
 
 # In log10: how much likelier the trigram model must find the other word.
 _BEYOND_DOUBT = 3.0
