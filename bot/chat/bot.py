@@ -14,8 +14,10 @@ from cachetools import TTLCache
 
 from nivaradi.bot.chat import dispatch, member_commands
 from nivaradi.bot.chat.commands import parse_command
-from nivaradi.bot.chat.context import Chat, CommandContext, Services
+from nivaradi.bot.chat.context import Chat, CommandContext, RecentForward, Services
 from nivaradi.bot.chat.metrics import ChatMetrics
+from nivaradi.bot.chat.moderation import enforcement
+from nivaradi.bot.chat.moderation.policy import REPORT
 from nivaradi.bot.chat.moderation.screening import Screener
 from nivaradi.bot.chat.platform import (
     BotAdded,
@@ -23,11 +25,14 @@ from nivaradi.bot.chat.platform import (
     Event,
     IncomingMessage,
     InlineQuery,
+    MemberJoined,
     Platform,
+    User,
 )
-from nivaradi.bot.chat.preferences import HOUR, MINUTE, Preferences, RuleAction
+from nivaradi.bot.chat.preferences import HOUR, MINUTE, EnglishWords, Preferences, RuleAction
 from nivaradi.bot.chat.queues import JobQueues
 from nivaradi.bot.chat.rate_limits import RateLimits
+from nivaradi.bot.chat.recent import RecentMessage
 from nivaradi.bot.chat.rewriting import AUTOMATIC
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.store import Store, expire
@@ -49,8 +54,10 @@ class Bot:
     def __init__(
         self, platform: Platform, engine: Engine, settings: ChatSettings, database: Path | None
     ) -> None:
-        keep_english = engine.settings.translation.keep_english
-        defaults = Preferences(language=settings.language, keep_english=keep_english)
+        translation, english = engine.settings.translation, EnglishWords.TRANSLATE
+        if translation.keep_english or translation.spell_english:
+            english = EnglishWords.KEEP if translation.keep_english else EnglishWords.SPELL
+        defaults = Preferences(language=settings.language, english=english)
         self.database = connect(database)
         self.store = Store(self.database, platform.name, defaults)
         self._metrics = ChatMetrics(engine.metrics, platform.name)
@@ -70,7 +77,7 @@ class Bot:
 
     async def __aenter__(self) -> Self:
         self.database.check()
-        self._housekeeping = asyncio.create_task(self._housekeep())
+        self._housekeeping = asyncio.create_task(self._keep_housekeeping())
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -86,8 +93,13 @@ class Bot:
         chat = Chat(self._services, place.chat, place.private)
         match event:
             case IncomingMessage() if self._is_new(event):
-                job = partial(self._screen_and_dispatch, chat, event, perf_counter())
+                recent = self._remember(chat, event)
+                job = partial(self._screen_and_dispatch, chat, event, recent, perf_counter())
                 self._screening.submit(chat.id, event.sender.id, job)
+            case MemberJoined():
+                self._remember_username(chat, event.user)
+                job = partial(self._screener.inspect_join, chat, event)
+                self._screening.submit(chat.id, event.user.id, job)
             case CallbackQuery():
                 job = partial(dispatch.answer_callback_query, chat, event)
                 self._answering.submit(chat.id, event.sender.id, job)
@@ -122,33 +134,56 @@ class Bot:
         while busy := [queues for queues in self._queues if queues.pending]:
             await busy[0].drain()
 
+    def housekeep(self) -> None:
+        """Drop old text from memory, retry a failed database, and end the bans that are due."""
+        self._services.expire()
+        if self.problem:
+            self.database.check()
+        with suppress(StorageError):
+            for case in self.store.cases.expired_bans():
+                job = partial(enforcement.end_ban, Chat(self._services, case.chat), case)
+                self._screening.submit(case.chat, case.user, job)
+
     def _is_new(self, message: IncomingMessage) -> bool:
         """False for a second delivery, and for an edit that left the text as it was."""
-        key, content = (message.place.chat, message.id), hash(message.text)
+        key, content = (message.place.chat, message.id), hash(message.content)
         seen = self._seen.get(key)
         if seen is not None and (seen == content or not message.edited):
             return False
         self._seen[key] = content
         return True
 
+    def _remember(self, chat: Chat, message: IncomingMessage) -> RecentMessage | None:
+        """Keep what later commands may refer to. Return the entry of a message that a group saw."""
+        sender = message.sender
+        if chat.private and message.forward:
+            for number in (message.id, None):
+                self._services.forwards[sender.id, number] = RecentForward(message)
+        if chat.private:
+            return None
+        self._remember_username(chat, sender)
+        return None if message.reply_ephemeral else chat.recent.add(message)
+
+    def _remember_username(self, chat: Chat, user: User) -> None:
+        if user.mention:
+            self._services.usernames[chat.id, user.mention.casefold()] = user
+
     async def _screen_and_dispatch(
-        self, chat: Chat, message: IncomingMessage, arrived: float
+        self, chat: Chat, message: IncomingMessage, recent: RecentMessage | None, arrived: float
     ) -> None:
         sender, action = message.sender, RuleAction.OFF
-        if not chat.private:
-            if sender.mention:
-                self._services.usernames[chat.id, sender.mention.casefold()] = sender
-            with suppress(StorageError):
-                if message.title and message.title != chat.preferences.title:
-                    chat.change(title=message.title)
-        if not chat.private and not message.reply_ephemeral:
-            try:
-                action = await self._screener.inspect(chat, message)
-            except OverloadedError:
-                self._metrics.drop("overloaded")
-            except StorageError:
-                self._metrics.drop("database")
         ctx = parse_command(chat, message)
+        with suppress(StorageError):
+            if not chat.private and message.title and message.title != chat.preferences.title:
+                chat.change(title=message.title)
+        try:
+            if recent:
+                is_report = ctx is not None and ctx.command == REPORT
+                action = await self._screener.inspect(chat, message, recent, is_report)
+        except OverloadedError:
+            self._metrics.drop("overloaded")
+        except StorageError:
+            self._metrics.drop("database")
         # The bot repeats nothing that broke a rule, and auto-replies to nothing that was flagged.
         passes = action < (
             RuleAction.RECORD if ctx and ctx.command == AUTOMATIC else RuleAction.WARN
@@ -156,20 +191,17 @@ class Bot:
         if message.edited:
             job = partial(dispatch.answer_edit, chat, message, ctx, passes)
             self._answering.submit(chat.id, sender.id, job)
-        elif ctx and (passes or ctx.command == "forget"):
+        elif ctx and (passes or ctx.command in ("forget", REPORT)):
             self._answering.submit(chat.id, sender.id, partial(self._answer, ctx, arrived))
 
     async def _answer(self, ctx: CommandContext, arrived: float) -> None:
         if await dispatch.answer_message(ctx):
             self._metrics.reply_seconds.observe(perf_counter() - arrived)
 
-    async def _housekeep(self) -> None:
+    async def _keep_housekeeping(self) -> None:
         for minute in count():
             if minute % 60 == 0:
                 with suppress(StorageError):
                     expire(self.database, self._services.settings)
             await asyncio.sleep(MINUTE)
-            # The cache drops expired text only when it is used.
-            self._services.rewrites.expire()
-            if self.problem:
-                self.database.check()
+            self.housekeep()

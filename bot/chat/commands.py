@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import regex
 
-from nivaradi.bot.chat import member_commands, rewriting, settings_menu, word_lists
+from nivaradi.bot.chat import member_commands, readings, rewriting, settings_menu, word_lists
 from nivaradi.bot.chat.context import Chat, CommandContext
 from nivaradi.bot.chat.moderation import commands as moderation
-from nivaradi.bot.chat.moderation import reports
+from nivaradi.bot.chat.moderation import member_reports, newcomers, reports, setup_commands
 from nivaradi.bot.chat.platform import IncomingMessage, Right
 from nivaradi.bot.chat.text import Text, join
 
@@ -32,27 +32,34 @@ COMMANDS = {
     "forget": BotCommand(member_commands.confirm_erasure),
     "help": BotCommand(member_commands.show_help, "topic?"),
     "start": BotCommand(member_commands.show_help),
-    "report": BotCommand(moderation.report, "member reason?", for_groups=True),
+    "report": BotCommand(member_reports.report, "member? reason?"),
     "strikes": BotCommand(moderation.list_strikes, "member?", for_groups=True),
     "settings": BotCommand(settings_menu.open_settings, "", Right.CONFIGURE),
-    "reports": BotCommand(reports.list_reports, "", Right.STAFF, for_groups=True),
-    "check": BotCommand(moderation.check, "text", Right.STAFF),
+    "reports": BotCommand(reports.list_reports, "member? filter?", Right.STAFF, for_groups=True),
+    "check": BotCommand(setup_commands.check, "text", Right.STAFF),
     "warn": BotCommand(moderation.warn, "member reason?", Right.MUTE, for_groups=True),
     "mute": BotCommand(moderation.mute, "member duration reason?", Right.MUTE, for_groups=True),
     "unmute": BotCommand(moderation.lift, "member", Right.MUTE, for_groups=True),
-    "ban": BotCommand(moderation.ban, "member reason?", Right.BAN, for_groups=True),
+    "kick": BotCommand(moderation.kick, "member reason?", Right.KICK, for_groups=True),
+    "ban": BotCommand(moderation.ban, "member duration? reason?", Right.BAN, for_groups=True),
     "unban": BotCommand(moderation.lift, "member", Right.BAN, for_groups=True),
+    "del": BotCommand(moderation.delete, "message", Right.DELETE, for_groups=True),
+    "purge": BotCommand(moderation.purge, "member? count?", Right.DELETE, for_groups=True),
+    "lockdown": BotCommand(moderation.lock_down, "length?", Right.MUTE, for_groups=True),
     **{
         name: BotCommand(word_lists.add, "entries?", Right.CONFIGURE)
         for name in word_lists.COMMANDS
     },
     "unlist": BotCommand(word_lists.remove, "entries", Right.CONFIGURE),
-    "exempt": BotCommand(moderation.exempt, "who? channel?", Right.CONFIGURE, for_groups=True),
-    "log": BotCommand(moderation.set_log, "where", Right.CONFIGURE, for_groups=True),
+    "exempt": BotCommand(setup_commands.exempt, "who? channel?", Right.CONFIGURE, for_groups=True),
+    "log": BotCommand(setup_commands.set_log, "where", Right.CONFIGURE, for_groups=True),
 }
 
 BUTTONS: dict[str, tuple[Callable[..., Awaitable[None]], Right]] = {
     "post": (rewriting.post, Right.NONE),
+    "reading": (readings.choose, Right.NONE),
+    "forward": (member_reports.report_forward, Right.NONE),
+    "verify": (newcomers.verify, Right.NONE),
     "panel": (settings_menu.show_front, Right.CONFIGURE),
     "auto": (settings_menu.set_automatic, Right.CONFIGURE),
     "stage": (settings_menu.set_stage, Right.CONFIGURE),
@@ -68,7 +75,11 @@ BUTTONS: dict[str, tuple[Callable[..., Awaitable[None]], Right]] = {
     "case": (reports.show_case, Right.STAFF),
     "undo": (reports.undo, Right.STAFF),
     "mark": (reports.mark, Right.STAFF),
+    "act": (reports.act, Right.STAFF),
+    "lock": (reports.lock_down, Right.MUTE),
+    "recent": (reports.delete_recent, Right.DELETE),
 }
+"""By the name that their data starts with. Buttons outlive upgrades, so the names stay."""
 
 _COMMAND = regex.compile(r"/([a-z]\w*)(@\w+)?(?!\S)", regex.IGNORECASE)
 
@@ -76,7 +87,7 @@ _COMMAND = regex.compile(r"/([a-z]\w*)(@\w+)?(?!\S)", regex.IGNORECASE)
 def parse_command(chat: Chat, message: IncomingMessage) -> CommandContext | None:
     """What the message asks of the bot, if anything. The command may be one that it lacks."""
     # Whoever forwards a message does not thereby give the command in it.
-    if message.forwarded:
+    if message.forward:
         text, mentioned, command = message.text, False, None
     else:
         text, mentioned = _without_mention(message.text, chat.platform.me.mention or "")
@@ -100,10 +111,10 @@ def parse_command(chat: Chat, message: IncomingMessage) -> CommandContext | None
     return None
 
 
-def _without_mention(text: Text, handle: str) -> tuple[Text, bool]:
+def _without_mention(text: Text, mention: str) -> tuple[Text, bool]:
     """A mention at either end only calls the bot. One in the middle is part of the sentence."""
     text = text.strip()
-    name = rf"(?<![\w/]){regex.escape(handle)}(?!\w)"
+    name = rf"(?<![\w/]){regex.escape(mention)}(?!\w)"
     if edge := regex.search(rf"^{name}[,:]?|{name}$", text.plain, regex.IGNORECASE):
         return join([text[: edge.start()], text[edge.end() :]]).strip(), True
     return text, bool(regex.search(name, text.plain, regex.IGNORECASE))

@@ -1,10 +1,12 @@
 """The context that a command or a button handler receives: its chat, and ways to answer."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from asyncio import Lock
+from collections.abc import Callable, Hashable, Iterable, MutableMapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from time import time
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
@@ -22,18 +24,21 @@ from nivaradi.bot.chat.platform import (
     Right,
     User,
 )
-from nivaradi.bot.chat.preferences import DAY, MINUTE, Preferences
+from nivaradi.bot.chat.preferences import DAY, HOUR, MINUTE, Preferences
 from nivaradi.bot.chat.queues import JobQueues
 from nivaradi.bot.chat.rate_limits import RateLimits
+from nivaradi.bot.chat.recent import RecentMessages
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.store import Store
 from nivaradi.bot.chat.store.database import StorageError
-from nivaradi.bot.chat.text import Text, join, literal
+from nivaradi.bot.chat.text import Text, join, literal, public_name
 from nivaradi.bot.chat.wording import Wording
 from nivaradi.bot.engine import Engine, OverloadedError
 from nivaradi.bot.settings import Command
 from nivaradi.bot.stages import producing
-from nivaradi.processors import Options, Output, Result
+from nivaradi.processors import Edit, Output, Result
+
+T = TypeVar("T")
 
 
 class CommandError(Exception):
@@ -45,11 +50,30 @@ class CommandError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class RecentRewrite:
-    """A text that was answered a moment ago, for `/explain`, `/teach` and the button that posts."""
+    """A text that was answered a moment ago, for `/explain`, `/teach` and the answer's buttons."""
 
+    request: int
     asker: int
     source: ChatMessage
-    command: str
+    edits: tuple[Edit, ...] = ()
+    can_post: bool = False
+    """The answer is ephemeral, and has a button that posts it."""
+    choices: dict[int, int] = field(default_factory=dict)
+    """The reading that has been chosen for an edit, by the edit's index."""
+
+
+@dataclass(frozen=True, slots=True)
+class RecentForward:
+    """A message that was forwarded to the bot in private, and may yet be reported."""
+
+    message: IncomingMessage
+    reason: str = ""
+
+
+class JoinPrompt(NamedTuple):
+    place: Place
+    message: int
+    time: float
 
 
 @dataclass
@@ -64,13 +88,34 @@ class Services:
     rate_limits: RateLimits
     outbox: JobQueues
     """For messages that may be throttled, and that nothing else should wait for."""
-    rewrites: TTLCache[Hashable, RecentRewrite] = field(
-        default_factory=lambda: TTLCache(5_000, 15 * MINUTE)
-    )
-    usernames: TTLCache[tuple[int, str], User] = field(
-        default_factory=lambda: TTLCache(50_000, DAY)
-    )
-    """Telegram tells a bot nothing about an `@name`, so it must have seen the member write."""
+
+    def __post_init__(self) -> None:
+        self.recent = RecentMessages()
+        self.rewrites: TTLCache[Hashable, RecentRewrite] = TTLCache(10_000, 15 * MINUTE)
+        # By user and message, and under None for the user's latest.
+        self.forwards: TTLCache[tuple[int, int | None], RecentForward] = TTLCache(5_000, HOUR)
+        # Telegram tells a bot nothing about an `@name`, so it must have seen the member.
+        self.usernames: TTLCache[tuple[int, str], User] = TTLCache(50_000, DAY)
+        # Long enough that a flood costs one look-up, and too short to miss a promotion.
+        self.permissions: TTLCache[tuple[int, int], MemberPermissions] = TTLCache(50_000, 5)
+        # The message in a log chat that shows each report, and the reports that are yet to be sent.
+        self.logged: TTLCache[tuple[Place, int], int] = TTLCache(50_000, HOUR)
+        self.waiting_for_log: TTLCache[tuple[int, int], bool] = TTLCache(50_000, MINUTE)
+        self.join_prompts: TTLCache[int, JoinPrompt] = TTLCache(50_000, 2 * DAY)
+        self.raid_locks: WeakValueDictionary[int, Lock] = WeakValueDictionary()
+
+    def expire(self) -> None:
+        """Drop old text. By itself, a cache does that only when it is used."""
+        for cache in (self.recent, self.rewrites, self.forwards, self.usernames):
+            cache.expire()
+
+    def forget(self, user: int) -> None:
+        """Erase a user's text and name, in memory and on disk."""
+        self.recent.forget(user)
+        _discard(self.rewrites, lambda rewrite: user in (rewrite.asker, rewrite.source.sender.id))
+        _discard(self.forwards, lambda forward: forward.message.sender.id == user)
+        _discard(self.usernames, lambda known: known.id == user)
+        self.store.forget(user)
 
 
 class Chat:
@@ -80,6 +125,7 @@ class Chat:
         self.services = services
         self.platform = services.platform
         self.store = services.store
+        self.recent = services.recent
         self.id = chat
         self.private = private
 
@@ -98,7 +144,7 @@ class Chat:
     @property
     def stages(self) -> list[str]:
         """Those that an admin can switch off: the ones that edit or flag."""
-        names = self.services.engine.settings.pipeline.stages
+        names = self.services.engine.settings.options().stages
         visible = {*producing(Output.EDITS, names), *producing(Output.FLAGS, names)}
         return [name for name in names if name in visible]
 
@@ -141,17 +187,20 @@ class Chat:
     def is_stale(self, sent: float) -> bool:
         return time() - sent > self.services.settings.stale_seconds
 
-    async def permissions_of(self, person: User) -> MemberPermissions:
+    async def permissions_of(self, user: int) -> MemberPermissions:
         if self.private:
             return MemberPermissions(Right.ALL)
         try:
-            return await self.platform.permissions_of(self.id, person.id)
+            return await self.platform.permissions_of(self.id, user)
         except RefusedError:
             raise self.error("rights.unknown") from None
 
-    async def require(self, person: User, right: Right) -> None:
-        if right and right not in (await self.permissions_of(person)).rights:
+    async def require(self, user: User, right: Right) -> MemberPermissions:
+        """Raise unless the user has the right. For `Right.NONE` the platform is not asked."""
+        permissions = await self.permissions_of(user.id) if right else MemberPermissions()
+        if right not in permissions.rights:
             raise self.error(f"rights.{str(right.name).lower()}")
+        return permissions
 
     async def with_privacy_advice(self, lines: Iterable[Text]) -> Text:
         """The lines, and what to do if the platform hides this group's messages from the bot."""
@@ -159,8 +208,15 @@ class Chat:
             lines = [*lines, self.say(f"privacy.{self.platform.name}")]
         return join(lines, "\n\n")
 
-    async def process(self, text: Text, options: Options) -> Result:
-        return await self.services.engine.process(text.to_message(options), self.platform.name)
+    async def process(self, text: Text, command: Command | str, **changes: Any) -> Result:
+        """Never masked: the chat has seen the text already, and detectors need its links."""
+        engine = self.services.engine
+        options = engine.settings.options(command, mask=False, **changes)
+        return await engine.process(text.to_message(options), self.platform.name)
+
+    def fitted(self, reply: Reply) -> Reply:
+        """As much of the reply as one message holds."""
+        return replace(reply, text=self.split_reply(reply)[0].text)
 
     def split_reply(self, reply: Reply) -> list[Reply]:
         """The reply as messages that fit, with its buttons under the last."""
@@ -210,7 +266,7 @@ class CommandContext:
         elif chat.private:
             await chat.send(message.place, reply)
         else:
-            # In a raid the group's share may be spent, and an admin's next order cannot wait.
+            # In a raid the group's share may be spent, and an admin's next command cannot wait.
             job = partial(chat.send, message.place, reply, message.id)
             chat.services.outbox.submit(chat.id, message.sender.id, job)
 
@@ -221,6 +277,12 @@ class CommandContext:
             await self.answer(chat.say("private.start", bot=_me(chat)), [[retry]])
         elif not (message.reply_ephemeral or chat.private):
             await self.answer(chat.say("private.sent"))
+
+    def name_of(self, user: User) -> Text:
+        """What to call a member in the answer, which the whole group may see."""
+        if user.name and (self.message.reply_ephemeral or self.chat.private):
+            return literal(user.name)
+        return public_name(user.id, user.name)
 
     def usage_error(self) -> CommandError:
         return self.chat.error(f"usage.{self.command}")
@@ -235,7 +297,7 @@ class ButtonContext:
 
     async def show(self, reply: Reply) -> None:
         """Put a page in place of the one that held the button."""
-        await self.query.replace(Reply(self.chat.split_reply(reply)[0].text, reply.buttons))
+        await self.query.replace(self.chat.fitted(reply))
 
     async def show_privately(self, reply: Reply) -> None:
         chat, query = self.chat, self.query
@@ -249,3 +311,9 @@ class ButtonContext:
 
 def _me(chat: Chat) -> str:
     return chat.platform.me.mention or chat.platform.me.name
+
+
+def _discard(cache: MutableMapping[Any, T], is_unwanted: Callable[[T], bool]) -> None:
+    for key in list(cache):
+        if (value := cache.get(key)) and is_unwanted(value):
+            cache.pop(key, None)

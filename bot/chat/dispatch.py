@@ -3,9 +3,10 @@
 import logging
 from contextlib import suppress
 
-from nivaradi.bot.chat import member_commands, rewriting
+from nivaradi.bot.chat import rewriting
 from nivaradi.bot.chat.commands import BUTTONS, COMMANDS
 from nivaradi.bot.chat.context import ButtonContext, Chat, CommandContext, CommandError
+from nivaradi.bot.chat.moderation.policy import REPORT
 from nivaradi.bot.chat.platform import (
     CallbackQuery,
     IncomingMessage,
@@ -28,8 +29,9 @@ async def answer_message(ctx: CommandContext) -> bool:
         chat, message = ctx.chat, ctx.message
         chat.services.metrics.drop("database")
         is_awaited = ctx.command != rewriting.AUTOMATIC and not chat.is_stale(message.time)
+        is_unseen = chat.private or message.reply_ephemeral
         if is_awaited and (
-            chat.private or chat.services.rate_limits.may_post(chat.id, message.sender.id)
+            is_unseen or chat.services.rate_limits.may_post(chat.id, message.sender.id)
         ):
             await ctx.answer(chat.explain(error))
         return False
@@ -46,7 +48,7 @@ async def _answer_once(ctx: CommandContext) -> bool:
             chat.store.answers.save(chat.id, Answer(message.id, message.id, ctx.command, []))
     # However old or frequent the request, it is honoured. Only its answer may be withheld.
     if ctx.command == "forget":
-        member_commands.erase(ctx)
+        chat.services.forget(message.sender.id)
     if chat.is_stale(message.time):
         chat.services.metrics.drop("stale")
         if chat.services.rate_limits.slow_down_notices.allows("stale"):
@@ -111,6 +113,11 @@ async def _run(ctx: CommandContext) -> bool:
         if command.for_groups and chat.private:
             raise chat.error("usage.in_group")
         await command.run(ctx)
+    except RefusedError as error:
+        # A member's command asks only to send its answer, so another would be refused too.
+        if not (command and command.right):
+            raise
+        await ctx.answer(chat.explain(error))
     except (CommandError, OverloadedError) as error:
         await ctx.answer(chat.explain(error))
     return True
@@ -121,10 +128,10 @@ async def _is_admitted(ctx: CommandContext) -> bool:
     chat, message, user = ctx.chat, ctx.message, ctx.message.sender.id
     rate_limits, command = chat.services.rate_limits, COMMANDS.get(ctx.command)
     in_public = not (chat.private or message.reply_ephemeral)
-    is_for_admins = command and command.right
-    # Members' requests must not crowd out an admin's command.
+    # Members' requests must not crowd out an admin's command, or a report.
+    is_urgent = command and (command.right or ctx.command == REPORT)
     if not rate_limits.requests.allows(user) or (
-        in_public and not is_for_admins and not rate_limits.may_post(chat.id, user)
+        in_public and not is_urgent and not rate_limits.may_post(chat.id, user)
     ):
         chat.services.metrics.drop("limited")
         if message.reply_ephemeral or rate_limits.slow_down_notices.allows(chat.id):

@@ -50,7 +50,7 @@ async def teach(ctx: CommandContext) -> None:
     romanized, translated, author = _lesson(ctx)
     if max(len(romanized), len(translated)) > _LONGEST_LESSON:
         raise chat.error("teach.too_long", most=_LONGEST_LESSON)
-    is_admin = Right.CONFIGURE in (await chat.permissions_of(teacher)).rights
+    is_admin = Right.CONFIGURE in (await chat.permissions_of(teacher.id)).rights
     if is_admin:
         add_entries(chat, ListName.GLOSSARY, {romanized: translated}, teacher.id, author)
     if chat.store.pairs.waiting_from(teacher.id) < _MOST_WAITING_PAIRS:
@@ -62,16 +62,6 @@ async def teach(ctx: CommandContext) -> None:
         raise chat.error("teach.too_many", most=_MOST_WAITING_PAIRS)
     lesson = join([literal(romanized), literal(translated)], " → ")
     await ctx.answer(chat.say(f"teach.{outcome}", lesson=lesson))
-
-
-def erase(ctx: CommandContext) -> None:
-    chat, user = ctx.chat, ctx.message.sender.id
-    chat.store.forget(user)
-    rewrites, usernames = chat.services.rewrites, chat.services.usernames
-    for key in [key for key, r in rewrites.items() if user in (r.asker, r.source.sender.id)]:
-        rewrites.pop(key, None)
-    for name in [name for name, known in usernames.items() if known.id == user]:
-        usernames.pop(name, None)
 
 
 async def confirm_erasure(ctx: CommandContext) -> None:

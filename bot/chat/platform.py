@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from enum import Flag, StrEnum, auto
 from typing import Protocol
 
-from nivaradi.bot.chat.text import Text
+from nivaradi.bot.chat.text import Text, join
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
     chat: int
-    """A group or a server, which owns settings and data. A private chat has its person's id."""
+    """A group or a server, which owns settings and data. A private chat has its user's id."""
     channel: int = 0
     """A channel or a topic, which has a mode of its own."""
     thread: int = 0
-    """A thread, which follows the mode of its channel."""
+    """A thread, or the comments under a channel's post. It follows the mode of its channel."""
     private: bool = False
 
 
@@ -38,8 +38,9 @@ class Right(Flag):
     CONFIGURE = auto()
     DELETE = auto()
     MUTE = auto()
+    KICK = auto()
     BAN = auto()
-    ALL = STAFF | CONFIGURE | DELETE | MUTE | BAN
+    ALL = STAFF | CONFIGURE | DELETE | MUTE | KICK | BAN
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,13 @@ class MemberPermissions:
     rights: Right = Right.NONE
     roles: frozenset[int] = frozenset()
     rank: float = 0
-    """Nobody may punish a member whose rank is above zero and not below their own."""
+    """The place of the member's highest role. Zero with no role."""
+    is_member: bool | None = None
+    """Whether the user is in the chat, if the platform will say."""
+
+    def outranks(self, other: "MemberPermissions") -> bool:
+        """Whether this member may punish the other."""
+        return not other.rights and other.rank < max(self.rank, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +68,7 @@ class Button:
 class Reply:
     text: Text
     buttons: Sequence[Sequence[Button]] = ()
-    """At most five rows of five."""
+    """At most 25, in rows of up to five."""
     for_copying: bool = False
     """It is a fixed text, which in a private chat must be easy to take elsewhere."""
 
@@ -74,6 +81,30 @@ class ChatMessage:
     id: int
     sender: User
     text: Text
+    attached: Text = field(default_factory=Text)
+    """Words shown with the text: a poll, a quote from another chat, buttons and their links."""
+
+    @property
+    def content(self) -> Text:
+        """All that a reader sees, which is what is screened."""
+        return join(filter(None, [self.text, self.attached]), "\n")
+
+    @property
+    def evidence(self) -> str:
+        """The content as a report keeps it."""
+        return self.content.with_links_shown()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ForwardOrigin:
+    """Where a forward came from. Telegram tells who and when, and Discord tells where."""
+
+    sender: User | None = None
+    sender_name: str = ""
+    """Of a sender who hides their account."""
+    time: float | None = None
+    chat: int | None = None
+    message: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,7 +115,9 @@ class IncomingMessage(ChatMessage):
     time: float
     title: str = ""
     edited: bool = False
-    forwarded: bool = False
+    forward: ForwardOrigin | None = None
+    joined: float | None = None
+    """When the sender joined the chat, if the platform says so with each message."""
     batch: str | None = None
     """Shared by messages that were sent in one act, such as the pictures of an album."""
     replied_to: ChatMessage | None = None
@@ -134,7 +167,17 @@ class BotAdded:
     time: float
 
 
-Event = IncomingMessage | CallbackQuery | InlineQuery | BotAdded
+@dataclass(frozen=True, slots=True)
+class MemberJoined:
+    place: Place
+    """Where the bot should address the member."""
+    user: User
+    time: float
+    added_by: int | None = None
+    """Whoever added the member or approved their request, if they did not join by themselves."""
+
+
+Event = IncomingMessage | CallbackQuery | InlineQuery | BotAdded | MemberJoined
 
 
 class Refusal(StrEnum):
@@ -143,6 +186,7 @@ class Refusal(StrEnum):
     NO_RIGHT = "no_right"
     OUTRANKED = "outranked"
     NEEDS_SUPERGROUP = "needs_supergroup"
+    NEEDS_2FA = "needs_2fa"
     UNDELETABLE = "undeletable"
     GONE = "gone"
     BUSY = "busy"
@@ -164,6 +208,8 @@ class Platform(Protocol):
     name: str
     mute_seconds: tuple[int, int]
     """The shortest and the longest mute that ends when it is meant to."""
+    ban_seconds: tuple[int, int]
+    """The same for a ban."""
     group_rate: int
     """How many messages a minute one group takes."""
 
@@ -181,6 +227,9 @@ class Platform(Protocol):
     async def delete(self, place: Place, message: int, own: bool = False) -> None:
         """`own` says that the bot wrote the message, so that it needs no right."""
 
+    async def delete_many(self, place: Place, messages: Sequence[int]) -> None:
+        """Delete recent messages in as few requests as it takes, skipping those that are gone."""
+
     async def permissions_of(self, chat: int, user: int) -> MemberPermissions:
         """What the platform says now, never what it said before."""
 
@@ -188,9 +237,19 @@ class Platform(Protocol):
 
     async def unmute(self, chat: int, user: int) -> None: ...
 
-    async def ban(self, chat: int, user: int) -> None: ...
+    async def kick(self, chat: int, user: int) -> None:
+        """Remove a member, who may join again."""
 
-    async def unban(self, chat: int, user: int) -> None: ...
+    async def ban(self, chat: int, user: int, seconds: int | None) -> None: ...
+
+    async def unban(self, chat: int, user: int) -> None:
+        """Succeeds if the user is not banned."""
+
+    async def end_timed_ban(self, chat: int, user: int) -> None:
+        """Lift a ban whose time is up, unless the platform ends such bans by itself."""
+
+    def keeps_bans(self, chat: int) -> bool:
+        """False if a ban in this chat only removes the member."""
 
     async def can_read_all_messages(self, chat: int) -> bool:
         """False if the bot is shown only the messages that are meant for it."""

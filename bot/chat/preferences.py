@@ -5,6 +5,7 @@ from enum import IntEnum, StrEnum
 from msgspec import Struct
 
 from nivaradi.bot.chat.platform import Place
+from nivaradi.processors.flags import DEFAULT_SENSITIVITY, Sensitivity
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 
@@ -34,14 +35,24 @@ class ListName(StrEnum):
     ALLOWED_LINKS = "allowed_links"
 
 
+class EnglishWords(StrEnum):
+    """What becomes of the English words in Singlish."""
+
+    TRANSLATE = "translate"
+    KEEP = "keep"
+    SPELL = "spell"
+
+
 class Preferences(Struct, frozen=True):
     title: str = ""
     language: str = "en"
-    keep_english: bool = False
+    english: EnglishWords = EnglishWords.TRANSLATE
     automatic_channels: frozenset[int] = frozenset()
     stages_off: frozenset[str] = frozenset()
 
     rules: dict[str, RuleAction] = {}
+    sensitivity: Sensitivity = DEFAULT_SENSITIVITY
+    join_check: bool = False
     mute_at: int = 3
     ban_at: int = 5
     mute_seconds: int = HOUR
@@ -50,6 +61,3 @@ class Preferences(Struct, frozen=True):
     """Members and roles."""
     exempt_channels: frozenset[int] = frozenset()
     log: Place | None = None
-
-    def max_action(self, rule: str) -> RuleAction:
-        return self.rules.get(rule, RuleAction.RECORD)

@@ -9,6 +9,7 @@ from cachetools import TTLCache
 
 # A keystroke or a button press is far cheaper than a message, for the sender and the platform.
 _INTERACTIONS_PER_REQUEST = 5
+_NOTICES_A_MINUTE = 10
 
 
 class RateLimiter:
@@ -46,6 +47,7 @@ class RateLimits:
         self.requests = RateLimiter(user_rate)
         self.interactions = RateLimiter(user_rate * _INTERACTIONS_PER_REQUEST)
         self.slow_down_notices = RateLimiter(1)
+        self.notices = RateLimiter(_NOTICES_A_MINUTE)
         self._per_group = RateLimiter(group_rate)
         # No one member can use up a group's share.
         self._per_member = RateLimiter(group_rate * 3 // 4)

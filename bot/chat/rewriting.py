@@ -2,9 +2,12 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 
+from nivaradi.bot.chat import readings
 from nivaradi.bot.chat.context import ButtonContext, Chat, CommandContext, RecentRewrite
+from nivaradi.bot.chat.explanations import explanation
 from nivaradi.bot.chat.moderation.screening import would_stop
 from nivaradi.bot.chat.platform import (
     ChatMessage,
@@ -14,42 +17,41 @@ from nivaradi.bot.chat.platform import (
     RefusedError,
     Reply,
 )
-from nivaradi.bot.chat.preferences import ListName
+from nivaradi.bot.chat.preferences import EnglishWords, ListName
 from nivaradi.bot.chat.store.answers import Answer
 from nivaradi.bot.chat.store.database import StorageError
 from nivaradi.bot.chat.text import Text, join, literal
 from nivaradi.bot.stages import producing
-from nivaradi.processors import Edit, Language, Output, Result
+from nivaradi.processors import Language, Output, Result
 
 FIX, TRANSLATE, CORRECT, EXPLAIN = "fix", "translate", "correct", "explain"
 AUTOMATIC = "(automatic)"
 """A fix that nobody asked for. No typed command can have this name."""
 COMMANDS = FIX, TRANSLATE, CORRECT, EXPLAIN, AUTOMATIC
 
-_MOST_EXPLAINED = 40
-
 
 async def rewrite(ctx: CommandContext) -> None:
     chat, message = ctx.chat, ctx.message
-    if ctx.command in (TRANSLATE, CORRECT) and (
-        chat.stages_for(ctx.command) & chat.preferences.stages_off
-    ):
+    is_single = ctx.command in (TRANSLATE, CORRECT)
+    if is_single and chat.stages_for(ctx.command) & chat.preferences.stages_off:
         raise chat.error("rewrite.switched_off")
     source = source_of(ctx)
     if not source or not source.text.strip():
+        if source and not chat.private and not await chat.platform.can_read_all_messages(chat.id):
+            raise chat.error("privacy.hidden_text")
         raise ctx.usage_error()
-    reply = await _reply(chat, ctx.command, source.text)
-    recent = RecentRewrite(message.sender.id, source, ctx.command)
-    rewrites = chat.services.rewrites
+    can_post = bool(message.reply_ephemeral) and not chat.private
+    recent = RecentRewrite(message.id, message.sender.id, source, can_post=can_post)
+    reply = await _reply(chat, ctx.command, recent)
     if chat.private or message.reply_ephemeral:
-        rewrites[chat.id, "latest", message.sender.id] = recent
-    if not message.reply_ephemeral:
-        await _show(chat, message, _answer_to(ctx, source), reply, source)
-    elif reply.for_copying and not chat.private:
-        rewrites[chat.id, message.id] = recent
-        await ctx.answer(reply.text, [[chat.button(chat.say("rewrite.post"), "post", message.id)]])
-    else:
+        chat.services.rewrites[chat.id, "latest", message.sender.id] = recent
+    if chat.private and message.forward:
+        report = chat.button(chat.say("forward.button"), "forward", message.id)
+        reply = replace(reply, buttons=[*reply.buttons, [report]])
+    if message.reply_ephemeral:
         await chat.send_privately(message, reply)
+    else:
+        await _show(chat, message, _answer_to(ctx, source), reply, recent)
 
 
 async def reply_automatically(ctx: CommandContext) -> bool:
@@ -62,8 +64,9 @@ async def reply_automatically(ctx: CommandContext) -> bool:
     if not chat.services.rate_limits.may_post(chat.id, message.sender.id):
         chat.services.metrics.drop("limited")
         return False
-    reply = Reply(ctx.argument.marked(result.edits))
-    await _show(chat, message, _answer_to(ctx, message), reply, message)
+    source = ChatMessage(message.id, message.sender, ctx.argument)
+    recent = RecentRewrite(message.id, message.sender.id, source)
+    await _show(chat, message, _answer_to(ctx, message), _fixed(chat, recent, result), recent)
     return True
 
 
@@ -79,76 +82,79 @@ def source_of(ctx: CommandContext) -> ChatMessage | None:
 
 
 def original_of(chat: Chat, replied_to: ChatMessage) -> ChatMessage:
-    """For a recent answer of the bot's, the text that it answered. Any other post is itself."""
+    """For a recent answer of the bot's, the text that it answered. Any other is itself."""
     recent = chat.services.rewrites.get((chat.id, replied_to.id))
     return recent.source if recent else replied_to
 
 
 async def follow_edit(chat: Chat, message: IncomingMessage, answer: Answer) -> None:
     """Bring the answer to someone's request up to date with the message that they asked about."""
-    reply = await _reply(chat, answer.command, message.text) if message.text else None
-    await _show(chat, message, answer, reply, message)
+    earlier = chat.services.rewrites.get((chat.id, "request", answer.request))
+    recent = RecentRewrite(answer.request, earlier.asker if earlier else message.sender.id, message)
+    reply = await _reply(chat, answer.command, recent) if message.text else None
+    await _show(chat, message, answer, reply, recent)
 
 
 async def withdraw(chat: Chat, message: IncomingMessage, answer: Answer) -> None:
-    await _show(chat, message, answer, None, message)
+    await _show(chat, message, answer, None, None)
 
 
 async def post(ctx: ButtonContext, request: str) -> None:
-    """Show everyone a private answer, unless the group's rules would have stopped its text."""
+    """Show everyone an ephemeral answer, unless the group's rules would have stopped its text."""
     chat, query = ctx.chat, ctx.query
-    key = chat.id, int(request)
+    key = chat.id, "request", int(request)
     recent = chat.services.rewrites.get(key)
-    if not recent or recent.asker != query.sender.id:
+    if not recent or not recent.can_post or recent.asker != query.sender.id:
         raise chat.error("button.expired")
-    if not query.publish or await would_stop(chat, query.place, query.sender, recent.source.text):
+    name, source = literal(query.sender.name), recent.source.text
+    signed = join([name, source], "\n")
+    if not query.publish or await would_stop(chat, query.place, query.sender, signed):
         raise chat.error("rewrite.not_posted")
     if not chat.services.rate_limits.may_post(chat.id, query.sender.id):
         raise chat.error("limit.slow_down")
     chat.services.rewrites.pop(key, None)
-    result = await _process(chat, recent.command, recent.source.text)
-    text = recent.source.text.edited(result.edits)
-    for piece in chat.split_reply(Reply(join([literal(query.sender.name), text], "\n"))):
+    text = join([name, source.edited(readings.chosen_edits(recent))], "\n")
+    for piece in chat.split_reply(Reply(text)):
         await query.publish(piece)
     await ctx.show(Reply(chat.say("rewrite.posted")))
 
 
 async def answer_inline(chat: Chat, query: InlineQuery) -> None:
-    """Offer the fixed text first, and then the other readings that differ from it."""
+    """Offer the fixed text first, and then each other treatment of English that differs from it."""
     if query.truncated:
         await query.answer([], chat.say("inline.too_long").plain)
         return
-    text, keeps = Text(query.text), chat.preferences.keep_english
+    text = Text(query.text)
+    others = [english for english in EnglishWords if english is not chat.preferences.english]
     results = await asyncio.gather(
-        _process(chat, FIX, text),
-        _process(chat, TRANSLATE, text, keep_english=not keeps),
+        _process(chat, FIX, text), *(_process(chat, TRANSLATE, text, english) for english in others)
     )
-    titles = "fixed", "translated" if keeps else "kept"
-    offers: dict[str, str] = {}
-    for result, title in zip(results, titles, strict=True):
+    titles: dict[str, str] = {}
+    for result, title in zip(results, ["fixed", *others], strict=True):
         if result.edits:
-            offers.setdefault(result.text, title)
-    offers = offers or {query.text: "unchanged"}
-    suggestions = [
-        InlineResult(chat.say(f"inline.{t}").plain, words) for words, t in offers.items()
-    ]
-    await query.answer(suggestions, None)
+            titles.setdefault(result.text, title)
+    titles = titles or {query.text: "unchanged"}
+    offered = [InlineResult(chat.say(f"inline.{t}").plain, words) for words, t in titles.items()]
+    await query.answer(offered, None)
 
 
-async def _process(chat: Chat, command: str, text: Text, **changes: bool) -> Result:
+async def _process(
+    chat: Chat, command: str, text: Text, english: EnglishWords | None = None
+) -> Result:
     settings, preferences = chat.services.engine.settings, chat.preferences
     command = command if command in (TRANSLATE, CORRECT) else FIX
     taught = chat.store.chats.lists(chat.id)[ListName.GLOSSARY]
-    stages = settings.options(command).stages
+    stages = settings.options(command, mask=False).stages
     only_flagging = {*producing(Output.FLAGS, stages)} - {*producing(Output.EDITS, stages)}
-    off = preferences.stages_off | only_flagging
-    options = settings.options(
+    off, english = preferences.stages_off | only_flagging, english or preferences.english
+    return await chat.process(
+        text,
         command,
         stages=tuple(name for name in stages if name not in off),
         glossary=settings.translation.glossary | {e.words: e.meaning for e in taught},
-        **{"keep_english": preferences.keep_english} | changes,
+        keep_english=english is EnglishWords.KEEP,
+        spell_english=english is EnglishWords.SPELL,
     )
-    return await chat.process(text, options)
 
 
 def _answer_to(ctx: CommandContext, source: ChatMessage) -> Answer:
@@ -156,15 +162,23 @@ def _answer_to(ctx: CommandContext, source: ChatMessage) -> Answer:
     return Answer(ctx.message.id, source.id, ctx.command, earlier.messages if earlier else [])
 
 
-async def _reply(chat: Chat, command: str, text: Text) -> Reply:
-    result = await _process(chat, command, text)
+async def _reply(chat: Chat, command: str, recent: RecentRewrite) -> Reply:
+    result = await _process(chat, command, recent.source.text)
     if result.errors:
         return Reply(chat.say("rewrite.failed"))
-    if not result.edits:
-        return Reply(chat.say(f"rewrite.{_why_unchanged(chat, command, result.language)}"))
-    if command == EXPLAIN:
-        return Reply(_explanation(chat, result))
-    return Reply(text.marked(result.edits), for_copying=True)
+    if command == EXPLAIN and (result.edits or result.suggestions):
+        return Reply(explanation(chat.say, result))
+    if result.edits:
+        return _fixed(chat, recent, result)
+    if result.suggestions:
+        return Reply(chat.say("rewrite.only_suggestions"))
+    return Reply(chat.say(f"rewrite.{_why_unchanged(chat, command, result.language)}"))
+
+
+def _fixed(chat: Chat, recent: RecentRewrite, result: Result) -> Reply:
+    recent = replace(recent, edits=result.edits)
+    chat.services.rewrites[chat.id, "request", recent.request] = recent
+    return readings.reply(chat, recent)
 
 
 def _why_unchanged(chat: Chat, command: str, language: Language) -> str:
@@ -176,7 +190,11 @@ def _why_unchanged(chat: Chat, command: str, language: Language) -> str:
 
 
 async def _show(
-    chat: Chat, message: IncomingMessage, answer: Answer, reply: Reply | None, source: ChatMessage
+    chat: Chat,
+    message: IncomingMessage,
+    answer: Answer,
+    reply: Reply | None,
+    recent: RecentRewrite | None,
 ) -> None:
     """Make the bot's messages say the reply, by editing those that it has sent already."""
     platform, place = chat.platform, message.place
@@ -199,31 +217,8 @@ async def _show(
         with suppress(StorageError):
             if shown or answer.messages:
                 chat.store.answers.save(chat.id, answer._replace(messages=shown))
-    for sent in shown:
-        recent = RecentRewrite(message.sender.id, source, answer.command)
-        chat.services.rewrites[chat.id, sent] = recent
-
-
-def _explanation(chat: Chat, result: Result) -> Text:
-    lines = [_explain(chat, result.original, edit) for edit in result.edits[:_MOST_EXPLAINED]]
-    if more := len(result.edits) - len(lines):
-        lines.append(chat.say("explain.more", count=more))
-    return join(lines, "\n")
-
-
-def _explain(chat: Chat, original: str, edit: Edit) -> Text:
-    say = chat.say
-    old, new = original[edit.start : edit.end], edit.replacement
-    if old.strip() or new.strip():
-        form = "replaced" if old.strip() and new.strip() else "removed" if old.strip() else "added"
-    else:
-        form = "spacing"
-    reason = edit.reason or say.name("edit", edit.kind)
-    line = say(f"explain.{form}", old=literal(old), new=literal(new), reason=reason)
-    if not edit.alternatives:
-        return line
-    others = join(map(literal, edit.alternatives), ", ")
-    return join([line, say("explain.alternatives", others=others)], " ")
+    if recent:
+        chat.services.rewrites.update({(chat.id, sent): recent for sent in shown})
 
 
 def _letters(text: str) -> str:

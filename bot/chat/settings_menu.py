@@ -4,15 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from nivaradi.bot.chat.context import ButtonContext, Chat, CommandContext
-from nivaradi.bot.chat.moderation.policy import RULES, highest_action, right_for
-from nivaradi.bot.chat.platform import Button, Place, Reply
-from nivaradi.bot.chat.preferences import DAY, HOUR, MINUTE, ListName, RuleAction
+from nivaradi.bot.chat.moderation.policy import JOINS, RAID, RULES, max_action, right_for
+from nivaradi.bot.chat.platform import Button, Place, Reply, Right
+from nivaradi.bot.chat.preferences import DAY, HOUR, MINUTE, EnglishWords, ListName, RuleAction
 from nivaradi.bot.chat.text import Text, join
 from nivaradi.bot.chat.wording import LANGUAGES
 from nivaradi.bot.stages import producing
 from nivaradi.processors import Output
+from nivaradi.processors.flags import Sensitivity
 
-_CHOICES: dict[str, Sequence[Any]] = {"keep_english": (False, True), "language": LANGUAGES}
+_MOST_STAGES = 20
+_RAIDS = RAID, JOINS
+_FRONT_CHOICES: dict[str, Sequence[Any]] = {"english": list(EnglishWords), "language": LANGUAGES}
+_RULE_CHOICES: dict[str, Sequence[Any]] = {
+    "sensitivity": (Sensitivity.MEDIUM, Sensitivity.HIGH, Sensitivity.LOW),
+    "join_check": (False, True),
+}
 _LADDER_CHOICES: dict[str, Sequence[Any]] = {
     "mute_at": (1, 2, 3, 5),
     "ban_at": (1, 3, 5, 10),
@@ -41,43 +48,48 @@ async def set_stage(ctx: ButtonContext, stage: str, wanted: str) -> None:
 
 
 async def set_choice(ctx: ButtonContext, name: str, choice: str) -> None:
-    ctx.chat.change(**{name: (_CHOICES | _LADDER_CHOICES)[name][int(choice)]})
-    await (show_front if name in _CHOICES else show_ladder)(ctx)
+    value = (_FRONT_CHOICES | _RULE_CHOICES | _LADDER_CHOICES)[name][int(choice)]
+    if name == "join_check" and value:
+        await ctx.chat.require(ctx.query.sender, Right.DELETE)
+    ctx.chat.change(**{name: value})
+    if name in _FRONT_CHOICES:
+        await show_front(ctx)
+    else:
+        await (show_rules if name in _RULE_CHOICES else show_ladder)(ctx)
 
 
 async def show_rules(ctx: ButtonContext) -> None:
     chat, say = ctx.chat, ctx.chat.say
-    max_actions = {
-        rule: say.name("action", chat.preferences.max_action(rule).key) for rule in RULES
-    }
-    rules = [chat.button(f"{say.name('rule', r)}: {c}", "rule", r) for r, c in max_actions.items()]
+    rules = [
+        chat.button(f"{say.name('rule', rule)}: {_action_name(chat, rule, action)}", "rule", rule)
+        for rule in RULES
+        for action in [max_action(chat.preferences, rule)]
+    ]
+    choices = [_choice(chat, name, values) for name, values in _RULE_CHOICES.items()]
     others = [
         chat.button(say("settings.ladder"), "ladder"),
         chat.button(say("settings.lists"), "lists"),
         chat.button(say("button.back"), "panel"),
     ]
-    await _show(ctx, say("settings.rules"), [*_rows(rules, 2), others])
+    await _show(ctx, say("settings.rules"), [*_rows(rules, 2), choices, others])
 
 
 async def show_rule(ctx: ButtonContext, rule: str) -> None:
     chat, say = ctx.chat, ctx.chat.say
-    max_action, highest = chat.preferences.max_action(rule), highest_action(rule)
+    chosen = max_action(chat.preferences, rule)
     actions = [
-        chat.button(
-            _ticked(say.name("action", action.key), action is max_action),
-            "step",
-            rule,
-            action.value,
-        )
-        for action in RuleAction
-        if action <= highest
+        chat.button(_ticked(_action_name(chat, rule, a), a is chosen), "step", rule, a.value)
+        for a in RULES[rule]
     ]
-    text = say("settings.rule", rule=say.name("rule", rule), meaning=say(f"meaning.{rule}"))
+    head = say("settings.rule", rule=say.name("rule", rule), meaning=say(f"meaning.{rule}"))
+    text = join(
+        [head, say("settings.raid_actions" if rule in _RAIDS else "settings.actions")], "\n\n"
+    )
     await _show(ctx, text, [*_rows(actions, 3), [chat.button(say("button.back"), "rules")]])
 
 
 async def set_action(ctx: ButtonContext, rule: str, number: str) -> None:
-    chat, action = ctx.chat, min(RuleAction(int(number)), highest_action(rule))
+    chat, action = ctx.chat, max(action for action in RULES[rule] if action <= int(number))
     # Nobody may have the bot do what they could not do themselves.
     await chat.require(ctx.query.sender, right_for(action))
     chat.change(rules=chat.preferences.rules | {rule: action})
@@ -106,7 +118,7 @@ async def _front(chat: Chat, place: Place) -> Reply:
         if not chat.private or producing(Output.EDITS, [name])
         for is_on in [name not in preferences.stages_off]
     ]
-    choices = [_choice(chat, name, values) for name, values in _CHOICES.items()]
+    choices = [_choice(chat, name, values) for name, values in _FRONT_CHOICES.items()]
     pages = [_list_button(chat, ListName.GLOSSARY)]
     mode = []
     if not chat.private:
@@ -115,7 +127,7 @@ async def _front(chat: Chat, place: Place) -> Reply:
         automatic = place.channel in preferences.automatic_channels
         label = say("settings.automatic" if automatic else "settings.on_request")
         mode = [[chat.button(label, "auto", place.channel, int(not automatic))]]
-    rows = [*mode, *_rows(stages, 2 if len(stages) <= 4 else 5)[:2], choices, pages]
+    rows = [*mode, *_rows(stages[:_MOST_STAGES], 2), choices, pages]
     return Reply(await chat.with_privacy_advice([chat.titled(say("settings.front"))]), rows)
 
 
@@ -126,11 +138,16 @@ async def _show(ctx: ButtonContext, text: Text, rows: Sequence[Sequence[Button]]
 def _choice(chat: Chat, name: str, values: Sequence[Any]) -> Button:
     """Shows the present value, and sets the next."""
     say, value = chat.say, getattr(chat.preferences, name)
-    if name in _CHOICES:
+    if name not in _LADDER_CHOICES:
         label = say(f"choice.{name}_{str(value).lower()}")
     else:
         label = say(f"choice.{name}", value=say.duration(value) if "seconds" in name else value)
     return chat.button(label, "set", name, (values.index(value) + 1) % len(values))
+
+
+def _action_name(chat: Chat, rule: str, action: RuleAction) -> str:
+    locks = rule in _RAIDS and action is RuleAction.MUTE
+    return chat.say("button.lock_down").plain if locks else chat.say.name("action", action.key)
 
 
 def _list_button(chat: Chat, name: ListName) -> Button:

@@ -22,6 +22,7 @@ SINHALA_LETTER = regex.compile(r"\p{Sinhala}")
 LATIN_LETTER = regex.compile(r"\p{Latin}")
 # Unicode ends a grapheme after a Sinhala joiner, but the conjunct goes on.
 _GRAPHEME = regex.compile(r"(?:\X(?<=\u200D\u0DCA?)){0,8}\X")
+_INITIAL = regex.compile(r"\p{L}\p{M}?")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}'’\u200D]+")
 
 
@@ -127,6 +128,17 @@ class Text:
 def literal(words: str, longest: int = 64) -> Text:
     shown = clip(words.strip(), longest)
     return Text(shown, (TextEntity(0, len(shown), LITERAL),) if shown else ())
+
+
+def link(label: str, url: str | None) -> Text:
+    """The label, with the address behind it if there is one."""
+    return Text(label, (TextEntity(0, len(label), "text_link", url),) if url else ())
+
+
+def public_name(user: int, name: str | None) -> Text:
+    """An initial and an id. Members choose their names, so a whole one could carry an advert."""
+    initial = _INITIAL.search(name or "")
+    return literal(f"{initial[0].upper()}. ({user})" if initial else str(user))
 
 
 def clip(words: str, longest: int) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import regex
 
 from nivaradi.bot.chat.context import ButtonContext, Chat, CommandContext
+from nivaradi.bot.chat.moderation.policy import max_action
 from nivaradi.bot.chat.platform import Reply
 from nivaradi.bot.chat.preferences import ListName, RuleAction
 from nivaradi.bot.chat.text import join, literal
@@ -50,7 +51,7 @@ async def add(ctx: CommandContext) -> None:
     # The entries are not repeated, since they may be just what the group must not see.
     lines = [chat.say("list.added", name=chat.say.name("list", name), count=len(entries))]
     rule = "blocklist" if name is ListName.BLOCKLIST else "link"
-    if name is not ListName.ALLOWLIST and chat.preferences.max_action(rule) is RuleAction.RECORD:
+    if name is not ListName.ALLOWLIST and max_action(chat.preferences, rule) is RuleAction.RECORD:
         lines.append(chat.say("list.only_recorded"))
     await ctx.answer(join(lines, " "))
 

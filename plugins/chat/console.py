@@ -7,8 +7,10 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from io import TextIOWrapper
+from itertools import count, islice
 from pathlib import Path
 from time import time
+from typing import Any
 
 import regex
 
@@ -17,32 +19,46 @@ from nivaradi.bot.chat.platform import (
     BotAdded,
     CallbackQuery,
     ChatMessage,
+    ForwardOrigin,
     IncomingMessage,
     InlineQuery,
     InlineResult,
+    MemberJoined,
+    Place,
     Reply,
+    User,
 )
 from nivaradi.bot.chat.settings import ChatSettings
-from nivaradi.bot.chat.text import Text
+from nivaradi.bot.chat.text import Text, link
 from nivaradi.bot.cli.common import printable
 from nivaradi.bot.engine import Engine
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.settings import Settings
-from nivaradi.plugins.chat.terminal import ADMIN, GROUP, Terminal, TerminalMessage, person
+from nivaradi.plugins.chat.terminal import ADMIN, GROUP, Terminal, TerminalMessage, named_user
 
 GUIDE = """\
 Write Singlish or English, or a command such as /help. Lines with a colon set the scene:
   :group, :private   move to the group, or to your private chat with the bot
   :as NAME           become someone else. "admin" runs the group, and any other name is a member
+  :name TEXT         change your display name
   :reply TEXT        reply to the last message that someone else wrote in this chat
   :edit TEXT         edit your last message
   :inline TEXT       see what the bot offers while you type
   :2, :press LABEL   press one of the buttons that were shown last
+  :join              join the group, as a new member
+  :join N [TEXT]     have N new members join, and each write TEXT
+  :many N TEXT       have N long-standing members each write TEXT
+  :forward           forward the last message that someone else wrote in the group to the bot
+  :poll A | B | C    post a poll, with its question first
+  :quote A | TEXT    write TEXT under the quote A from another chat
+  :button URL TEXT   write TEXT with a button that opens URL
   :help, :quit"""
 
 _DIRECTION = regex.compile(
-    r":(group|private|as|reply|edit|inline|press|help|[0-9]{1,3})(?: +(.*))?"
+    r":(group|private|as|name|reply|edit|inline|press|join|many|forward|poll|quote|button|help"
+    r"|[0-9]{1,3})(?: +(.*))?"
 )
+_CROWD = regex.compile(r"([0-9]{1,3})(?: +(.*))?")
 
 
 def run_console(settings: Settings, database: Path | None) -> None:
@@ -68,65 +84,130 @@ class Console:
     def __init__(self, terminal: Terminal, bot: Bot) -> None:
         self._terminal = terminal
         self._bot = bot
-        self._person = ADMIN
+        self._user = ADMIN
+        self._renamed: dict[int, User] = {}
+        self._strangers = (named_user(f"guest{number}") for number in count(1))
         self._greeted = False
 
     def prompt(self) -> str:
-        return f"{self._person.name}{'' if self._terminal.place.private else ' in the group'}> "
+        return f"{self._user.name}{'' if self._terminal.place.private else ' in the group'}> "
 
     async def act(self, line: str) -> None:
         direction = _DIRECTION.fullmatch(line)
         name, words = (direction[1], direction[2] or "") if direction else (None, line)
+        with_words = {
+            "name": self._rename,
+            "reply": self._reply,
+            "edit": self._edit,
+            "inline": self._type,
+            "press": self._press,
+            "poll": self._poll,
+            "quote": self._quote,
+            "button": self._button,
+        }
         if name is None:
-            self._write(words)
+            self._write(self._user, words)
         elif name in ("group", "private") or (name == "as" and regex.fullmatch(r"@?\w+", words)):
             self._move(name, words)
-        elif name.isdigit() or (name == "press" and words):
-            self._press(words or name)
-        elif name in ("reply", "edit", "inline") and words:
-            {"reply": self._reply, "edit": self._edit, "inline": self._type}[name](words)
+        elif name.isdigit():
+            self._press(name)
+        elif name in with_words and words:
+            with_words[name](words)
+        elif name in ("join", "many") and (crowd := _CROWD.fullmatch(words)):
+            await self._crowd(int(crowd[1]), crowd[2], are_new=name == "join")
+        elif name == "join" and not words:
+            self._move("group", "")
+            self._join(self._user)
+        elif name == "forward":
+            self._forward()
         else:
             print(GUIDE)
         await self._bot.settle()
 
     def _move(self, name: str, words: str) -> None:
         private = self._terminal.place.private if name == "as" else name == "private"
-        self._person = person(words) if name == "as" else self._person
-        self._terminal.place = self._person.private_chat if private else GROUP
+        if name == "as":
+            user = named_user(words)
+            self._user = self._renamed.get(user.id, user)
+        self._terminal.place = self._user.private_chat if private else GROUP
         if not private and not self._greeted:
             self._greeted = True
             self._bot.receive(BotAdded(GROUP, time()))
 
-    def _write(self, words: str, replied_to: ChatMessage | None = None) -> None:
-        terminal, user = self._terminal, self._person.id
-        if not terminal.place.private and user in terminal.banned:
-            terminal.note("you are banned from the group")
-        elif not terminal.place.private and terminal.muted_until.get(user, 0) > time():
-            terminal.note("you are muted in the group")
+    def _rename(self, words: str) -> None:
+        self._user = self._renamed[self._user.id] = replace(self._user, name=printable(words))
+
+    def _join(self, user: User) -> None:
+        if self._terminal.banned_until.get(user.id, 0) > time():
+            self._terminal.note("you are banned from the group")
         else:
-            self._deliver(terminal.add(terminal.place, self._person, Text(words)), replied_to)
+            self._terminal.removed.discard(user.id)
+            self._bot.receive(MemberJoined(GROUP, user, time()))
+
+    async def _crowd(self, size: int, words: str | None, are_new: bool) -> None:
+        self._move("group", "")
+        users = list(islice(self._strangers, size))
+        for user in users if are_new else ():
+            self._join(user)
+        for user in users if words else ():
+            await self._bot.settle()
+            self._write(user, words or "")
+
+    def _write(self, user: User, words: str, attached: Text | None = None, **details: Any) -> None:
+        terminal = self._terminal
+        hindrances = {
+            "banned from": terminal.banned_until.get(user.id, 0) > time(),
+            "no longer in": user.id in terminal.removed,
+            "muted in": terminal.muted_until.get(user.id, 0) > time(),
+        }
+        hindrance = next(filter(hindrances.get, hindrances), None)
+        if hindrance and not terminal.place.private:
+            who = "you are" if user == self._user else f"{user.name} is"
+            terminal.note(f"{who} {hindrance} the group")
+        else:
+            self._deliver(terminal.add(terminal.place, user, Text(words), attached), **details)
+
+    def _poll(self, words: str) -> None:
+        self._write(self._user, "", Text("\n".join(map(str.strip, words.split("|")))))
+
+    def _quote(self, words: str) -> None:
+        quote, _, own = words.partition("|")
+        self._write(self._user, own.strip(), Text(quote.strip()))
+
+    def _button(self, words: str) -> None:
+        url, _, own = words.partition(" ")
+        self._write(self._user, own.strip(), link("Open", url))
+
+    def _forward(self) -> None:
+        if not (original := self._latest_from_another(GROUP)):
+            self._terminal.note("there is no message to forward")
+            return
+        self._move("private", "")
+        origin = ForwardOrigin(sender=original.sender, chat=GROUP.chat, message=original.id)
+        self._write(self._user, original.text.plain, original.attached, forward=origin)
 
     def _reply(self, words: str) -> None:
-        others = self._latest(lambda sender: sender not in (self._person, self._terminal.me))
-        if replied_to := others or self._latest(lambda _: True):
-            self._write(words, replied_to)
+        place = self._terminal.place
+        if replied_to := self._latest_from_another(place) or self._latest(place, lambda _: True):
+            self._write(self._user, words, replied_to=replied_to)
         else:
             self._terminal.note("there is no message to reply to")
 
     def _edit(self, words: str) -> None:
-        if not (post := self._latest(lambda sender: sender == self._person)):
+        place = self._terminal.place
+        if not (message := self._latest(place, lambda sender: sender == self._user.id)):
             self._terminal.note("you have no message to edit")
             return
-        post = replace(post, text=Text(words))
-        self._terminal.messages[post.id] = TerminalMessage(self._terminal.place, post)
-        self._deliver(post, edited=True)
+        message = replace(message, text=Text(words))
+        self._terminal.messages[message.id] = TerminalMessage(place, message)
+        self._deliver(message, edited=True)
 
     def _type(self, words: str) -> None:
-        async def answer(suggestions: Sequence[InlineResult], _: str | None) -> None:
-            for suggestion in suggestions:
-                print(f"{suggestion.title}: {printable(suggestion.text)}", flush=True)
+        async def answer(results: Sequence[InlineResult], _: str | None) -> None:
+            for result in results:
+                print(f"{result.title}: {printable(result.text)}", flush=True)
 
-        self._bot.receive(InlineQuery(self._person, words, answer))
+        self._bot.receive(InlineQuery(self._user, words, answer))
 
     def _press(self, choice: str) -> None:
         terminal = self._terminal
@@ -147,40 +228,37 @@ class Console:
         async def notify(reply: Reply) -> None:
             terminal.note(printable(reply.text.plain))
 
-        replace_page = partial(terminal.edit, shown.place, shown.post.id)
         self._bot.receive(
             CallbackQuery(
                 place=shown.place,
-                sender=self._person,
+                sender=self._user,
                 data=chosen[0].data,
                 notify=notify,
-                replace=replace_page,
+                replace=partial(terminal.edit, shown.place, shown.message.id),
             )
         )
 
-    def _deliver(
-        self, post: ChatMessage, replied_to: ChatMessage | None = None, edited: bool = False
-    ) -> None:
+    def _deliver(self, message: ChatMessage, **details: Any) -> None:
+        names = regex.findall(r"@\w+", message.text.plain)
         self._bot.receive(
             IncomingMessage(
-                post.id,
-                post.sender,
-                post.text,
+                message.id,
+                message.sender,
+                message.text,
+                message.attached,
                 place=self._terminal.place,
                 time=time(),
-                edited=edited,
-                replied_to=replied_to,
-                mentions={name: person(name) for name in regex.findall(r"@\w+", post.text.plain)},
+                mentions={name: named_user(name) for name in names},
+                **details,
             )
         )
 
-    def _latest(self, is_from: Callable[[object], bool]) -> ChatMessage | None:
-        here = (
-            s.post
-            for s in reversed(self._terminal.messages.values())
-            if s.place == self._terminal.place
-        )
-        return next((post for post in here if is_from(post.sender)), None)
+    def _latest_from_another(self, place: Place) -> ChatMessage | None:
+        return self._latest(place, lambda user: user not in (self._user.id, self._terminal.me.id))
+
+    def _latest(self, place: Place, is_from: Callable[[int], bool]) -> ChatMessage | None:
+        here = (s.message for s in reversed(self._terminal.messages.values()) if s.place == place)
+        return next((message for message in here if is_from(message.sender.id)), None)
 
 
 def _lines(prompt: Callable[[], str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from math import inf
 from time import time
 from zlib import crc32
 
@@ -26,26 +27,26 @@ GROUP = Place(-1)
 _BOLD, _DIM, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 
 
-def person(name: str) -> User:
-    """The same name is the same person in every run."""
+def named_user(name: str) -> User:
+    """The same name is the same user in every run."""
     name = name.removeprefix("@").casefold()
     return User(crc32(name.encode(errors="replace")) + 1_000, name, f"@{name}")
 
 
-ADMIN = person("admin")
+ADMIN = named_user("admin")
 
 
 @dataclass(frozen=True)
 class TerminalMessage:
     place: Place
-    post: ChatMessage
+    message: ChatMessage
     buttons: Sequence[Button] = ()
 
 
 class Terminal:
     name = "terminal"
-    me = person("nivaradi")
-    mute_seconds = MINUTE, 365 * DAY
+    me = named_user("nivaradi")
+    mute_seconds = ban_seconds = MINUTE, 365 * DAY
     group_rate = sys.maxsize
 
     def __init__(self) -> None:
@@ -53,15 +54,19 @@ class Terminal:
         """The chat that is on the screen."""
         self.messages: dict[int, TerminalMessage] = {}
         self.muted_until: dict[int, float] = {}
-        self.banned: set[int] = set()
+        self.banned_until: dict[int, float] = {}
+        self.removed: set[int] = set()
+        """Those who have been kicked, and have not joined again."""
         # From the clock, so that ids differ from those of an earlier run in the same database.
         self._ids = count(int(time() * 1e6))
         self._styled = sys.stdout.isatty()
 
-    def add(self, place: Place, sender: User, text: Text) -> ChatMessage:
-        post = ChatMessage(next(self._ids), sender, text)
-        self.messages[post.id] = TerminalMessage(place, post)
-        return post
+    def add(
+        self, place: Place, sender: User, text: Text, attached: Text | None = None
+    ) -> ChatMessage:
+        added = ChatMessage(next(self._ids), sender, text, attached or Text())
+        self.messages[added.id] = TerminalMessage(place, added)
+        return added
 
     def note(self, words: str) -> None:
         """Say something that the platform would show, and not the bot."""
@@ -73,9 +78,9 @@ class Terminal:
     async def send(self, place: Place, reply: Reply, reply_to: int | None = None) -> int:
         if place != self.place:
             self.note("in private" if place.private else "in the group")
-        post = self.add(place, self.me, reply.text)
-        self._show(post.id, reply)
-        return post.id
+        added = self.add(place, self.me, reply.text)
+        self._show(added.id, reply)
+        return added.id
 
     async def edit(self, place: Place, message: int, reply: Reply) -> None:
         if message not in self.messages:
@@ -86,14 +91,16 @@ class Terminal:
     async def delete(self, place: Place, message: int, own: bool = False) -> None:
         if not (shown := self.messages.pop(message, None)):
             raise RefusedError(Refusal.GONE)
-        self.note(f"a message from {shown.post.sender.name} was deleted")
+        self.note(f"a message from {printable(shown.message.sender.name)} was deleted")
+
+    async def delete_many(self, place: Place, messages: Sequence[int]) -> None:
+        for message in messages:
+            if message in self.messages:
+                await self.delete(place, message)
 
     async def permissions_of(self, chat: int, user: int) -> MemberPermissions:
-        return (
-            MemberPermissions(Right.ALL)
-            if (chat, user) == (GROUP.chat, ADMIN.id)
-            else MemberPermissions()
-        )
+        rights = Right.ALL if (chat, user) == (GROUP.chat, ADMIN.id) else Right.NONE
+        return MemberPermissions(rights, is_member=chat == GROUP.chat and user not in self.removed)
 
     async def mute(self, chat: int, user: int, seconds: int) -> None:
         self.muted_until[user] = time() + seconds
@@ -101,11 +108,20 @@ class Terminal:
     async def unmute(self, chat: int, user: int) -> None:
         self.muted_until.pop(user, None)
 
-    async def ban(self, chat: int, user: int) -> None:
-        self.banned.add(user)
+    async def kick(self, chat: int, user: int) -> None:
+        self.removed.add(user)
+
+    async def ban(self, chat: int, user: int, seconds: int | None) -> None:
+        self.banned_until[user] = time() + (seconds or inf)
 
     async def unban(self, chat: int, user: int) -> None:
-        self.banned.discard(user)
+        self.banned_until.pop(user, None)
+
+    async def end_timed_ban(self, chat: int, user: int) -> None:
+        """The terminal ends it by itself."""
+
+    def keeps_bans(self, chat: int) -> bool:
+        return True
 
     async def can_read_all_messages(self, chat: int) -> bool:
         return True
@@ -117,7 +133,7 @@ class Terminal:
         shown = self.messages.pop(message)
         buttons = [button for row in reply.buttons for button in row]
         self.messages[message] = TerminalMessage(
-            shown.place, replace(shown.post, text=reply.text), buttons
+            shown.place, replace(shown.message, text=reply.text), buttons
         )
         words = printable(reply.text.plain)
         for entity in reversed(reply.text.entities if self._styled else ()):

@@ -1,6 +1,7 @@
 """Keeps a connection to Discord's gateway, and hands what arrives to the bot."""
 
 import logging
+from contextlib import suppress
 from datetime import timedelta
 from time import time
 
@@ -15,9 +16,9 @@ from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.wording import Wording
 from nivaradi.bot.errors import ConnectorError
 from nivaradi.bot.host import Host
-from nivaradi.plugins.discord.events import read_interaction, read_message
+from nivaradi.plugins.discord.events import read_interaction, read_join, read_message
 from nivaradi.plugins.discord.menus import publish_menus
-from nivaradi.plugins.discord.platform import DiscordPlatform, place_of
+from nivaradi.plugins.discord.platform import DiscordPlatform, notice_place
 from nivaradi.plugins.discord.settings import DiscordSettings
 
 log = logging.getLogger(__name__)
@@ -55,18 +56,23 @@ class DiscordConnector:
     async def run(self) -> None:
         host, settings = self._host, self._host.settings.section(ChatSettings)
         async with Bot(self._platform, host.engine, settings, settings.database) as self.bot:
-            try:
-                await self._serve(self.bot, reads_content=True)
-            except discord.PrivilegedIntentsRequired:
-                log.warning(
-                    "Discord shows the bot only commands and mentions. For automatic replies and "
-                    "moderation, switch on Message Content Intent on the Bot page of the developer "
-                    "portal, and restart."
-                )
-                await self._serve(self.bot, reads_content=False)
+            # Discord does not say which of the privileged intents it has refused.
+            for content, members in (True, True), (True, False), (False, False):
+                with suppress(discord.PrivilegedIntentsRequired):
+                    intents = discord.Intents(
+                        guilds=True, messages=True, message_content=content, members=members
+                    )
+                    await self._serve(self.bot, intents)
+                    break
 
-    async def _serve(self, bot: Bot, reads_content: bool) -> None:
-        self._platform.client = client = _Client(self, self._platform, reads_content)
+    async def _serve(self, bot: Bot, intents: discord.Intents) -> None:
+        if not intents.message_content:
+            log.warning(
+                "Discord shows the bot only commands and mentions. For automatic replies and "
+                "moderation, switch on Message Content Intent on the Bot page of the developer "
+                "portal, and restart."
+            )
+        self._platform.client = client = _Client(self, self._platform, intents)
         async with client:
             await bot.serve(self._listen(client), self._host.stopping)
 
@@ -96,10 +102,12 @@ class _Client(discord.Client):
     """Each event gets a task with no back-pressure, so a handler only queues it for the bot."""
 
     def __init__(
-        self, connector: DiscordConnector, platform: DiscordPlatform, reads_content: bool
+        self, connector: DiscordConnector, platform: DiscordPlatform, intents: discord.Intents
     ) -> None:
         super().__init__(
-            intents=discord.Intents(guilds=True, messages=True, message_content=reads_content),
+            intents=intents,
+            chunk_guilds_at_startup=False,
+            member_cache_flags=discord.MemberCacheFlags.none(),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             max_ratelimit_timeout=_LONGEST_RATE_LIMIT_WAIT,
@@ -117,6 +125,11 @@ class _Client(discord.Client):
         )
         invite = discord.utils.oauth_url(self.application_id or 0, permissions=permissions)
         log.info("Discord is connected as %s. To add it to a server, open %s", self.user, invite)
+        if self.intents.message_content and not self.intents.members:
+            log.info(
+                "Discord tells the bot of joins only through join messages. To see every join at "
+                "once, switch on Server Members Intent on the Bot page, and restart."
+            )
 
     async def on_resumed(self) -> None:
         self._connector.outage = None
@@ -136,8 +149,9 @@ class _Client(discord.Client):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         self._connector.receive(read_interaction(interaction))
 
+    async def on_member_join(self, member: discord.Member) -> None:
+        self._connector.receive(read_join(member))
+
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        for channel in filter(None, [guild.system_channel, *guild.text_channels]):
-            if channel.permissions_for(guild.me).send_messages:
-                self._connector.receive(BotAdded(place_of(channel), time()))
-                return
+        if place := notice_place(guild):
+            self._connector.receive(BotAdded(place, time()))

@@ -7,57 +7,70 @@ from typing import Any
 
 import discord
 from discord import AppCommandOptionType as Kind
+from discord.utils import utcnow
 
 from nivaradi.bot.chat.commands import COMMANDS
 from nivaradi.bot.chat.platform import (
     CallbackQuery,
     ChatMessage,
+    ForwardOrigin,
     IncomingMessage,
+    MemberJoined,
     Place,
     RefusedError,
     Reply,
     User,
 )
-from nivaradi.bot.chat.text import Text
+from nivaradi.bot.chat.text import Text, join, link
 from nivaradi.plugins.discord import formatting
 from nivaradi.plugins.discord.menus import MESSAGE_MENUS
-from nivaradi.plugins.discord.platform import call_api, may_write, place_of
+from nivaradi.plugins.discord.platform import call_api, may_write, notice_place, place_of
 
 _WRITTEN = discord.MessageType.default, discord.MessageType.reply
 
 
 def read_message(
     message: discord.Message, me: User, edited: bool = False
-) -> IncomingMessage | None:
-    place = _place(message.channel, message.author)
-    if not place or message.author.bot or message.type not in _WRITTEN:
+) -> IncomingMessage | MemberJoined | None:
+    place, author = _place(message.channel, message.author), message.author
+    if not place or author.bot:
+        return None
+    if message.type is discord.MessageType.new_member:
+        return MemberJoined(place, _user(author), message.created_at.timestamp())
+    if message.type not in _WRITTEN:
         return None
     words = _words(message).replace(f"<@!{me.id}>", f"<@{me.id}>")
     # The bot has a role of its own name, which the list of suggestions offers beside it.
     if message.guild and (role := message.guild.self_role):
         words = words.replace(role.mention, f"<@{me.id}>")
     replied_to = message.reference.resolved if message.reference else None
-    mentions = {f"<@{bang}{u.id}>": _person(u) for u in message.mentions for bang in ("", "!")}
+    users = {f"<@{bang}{u.id}>": _user(u) for u in message.mentions for bang in ("", "!")}
+    joined = author.joined_at if isinstance(author, discord.Member) else None
     return IncomingMessage(
         message.id,
-        _person(message.author),
+        _user(author),
         Text(words),
+        _attached(message),
         place=place,
         time=(message.edited_at or message.created_at).timestamp(),
         title=message.guild.name if message.guild else "",
         edited=edited,
-        forwarded=bool(message.message_snapshots),
-        replied_to=ChatMessage(replied_to.id, _person(replied_to.author), Text(_words(replied_to)))
-        if isinstance(replied_to, discord.Message)
-        else None,
-        mentions=mentions
-        | {role.mention: User(role.id, role.name) for role in message.role_mentions},
+        forward=_origin(message),
+        joined=joined.timestamp() if joined else None,
+        replied_to=_chat_message(replied_to) if isinstance(replied_to, discord.Message) else None,
+        mentions=users | {role.mention: User(role.id, role.name) for role in message.role_mentions},
     )
+
+
+def read_join(member: discord.Member) -> MemberJoined | None:
+    if member.bot or not (place := notice_place(member.guild)):
+        return None
+    return MemberJoined(place, _user(member), (member.joined_at or utcnow()).timestamp())
 
 
 def read_interaction(interaction: discord.Interaction) -> IncomingMessage | CallbackQuery | None:
     data: Any = interaction.data
-    place, sender = _place(interaction.channel, interaction.user), _person(interaction.user)
+    place, sender = _place(interaction.channel, interaction.user), _user(interaction.user)
     kinds = discord.InteractionType.component, discord.InteractionType.application_command
     if not place or interaction.type not in kinds:
         return None
@@ -76,7 +89,7 @@ def read_interaction(interaction: discord.Interaction) -> IncomingMessage | Call
         )
     resolved = data.get("resolved", {})
     name = MESSAGE_MENUS.get(data["name"], data["name"])
-    users = {f"<@{number}>": _raw_person(u) for number, u in resolved.get("users", {}).items()}
+    users = {f"<@{number}>": _raw_user(u) for number, u in resolved.get("users", {}).items()}
     roles = {f"<@&{n}>": User(int(n), r["name"]) for n, r in resolved.get("roles", {}).items()}
     target = resolved.get("messages", {}).get(data.get("target_id"))
     return IncomingMessage(
@@ -86,7 +99,7 @@ def read_interaction(interaction: discord.Interaction) -> IncomingMessage | Call
         place=place,
         time=interaction.created_at.timestamp(),
         title=interaction.guild.name if interaction.guild else "",
-        replied_to=_raw_post(target) if target else None,
+        replied_to=_raw_message(interaction, target) if target else None,
         mentions=users | roles,
         reply_ephemeral=responder.reply_ephemeral,
     )
@@ -98,9 +111,15 @@ class _Responder:
     def __init__(self, interaction: discord.Interaction, place: Place) -> None:
         self._interaction = interaction
         self._private = place.private
+        self._is_thinking = interaction.type is discord.InteractionType.application_command
         self._deferred = asyncio.create_task(self._defer())
 
     async def reply_ephemeral(self, reply: Reply) -> None:
+        # A command's deferral shows "thinking", which the first answer must take the place of.
+        if self._is_thinking:
+            self._is_thinking = False
+            await self.replace(reply)
+            return
         content = formatting.content(reply, self._private)
         send = self._interaction.followup.send
         await self._after_deferring(lambda: send(**content, ephemeral=not self._private))
@@ -110,7 +129,8 @@ class _Responder:
         await self._after_deferring(lambda: send(**content, suppress_embeds=True))
 
     async def replace(self, reply: Reply) -> None:
-        content, edit = formatting.content(reply), self._interaction.edit_original_response
+        content = formatting.content(reply, self._private)
+        edit = self._interaction.edit_original_response
         await self._after_deferring(lambda: edit(**content))
 
     async def _defer(self) -> None:
@@ -145,20 +165,48 @@ def _place(channel: object, user: discord.abc.User) -> Place | None:
     return place_of(channel) if is_known else None  # type: ignore[arg-type]
 
 
+def _chat_message(message: discord.Message) -> ChatMessage:
+    return ChatMessage(message.id, _user(message.author), Text(_words(message)), _attached(message))
+
+
 def _words(message: discord.Message) -> str:
     parts = [message.content, *(snapshot.content for snapshot in message.message_snapshots)]
     return "\n".join(filter(None, parts))
 
 
-def _person(user: discord.abc.User) -> User:
+def _attached(message: discord.Message) -> Text:
+    """A poll, and the embeds and buttons that a forward of a bot's message brings along."""
+    parts: list[Text | str] = []
+    if poll := message.poll:
+        parts += [poll.question, *(answer.text for answer in poll.answers)]
+    for snapshot in message.message_snapshots:
+        # Other embeds are previews, whose words the member did not choose.
+        for embed in (embed for embed in snapshot.embeds if embed.type == "rich"):
+            parts += [link(embed.title or "", embed.url), embed.description or ""]
+            parts += (f"{field.name} {field.value}" for field in embed.fields)
+        rows = (row for row in snapshot.components if isinstance(row, discord.ActionRow))
+        buttons = (b for row in rows for b in row.children if isinstance(b, discord.Button))
+        parts += (link(button.label or "🔗", button.url) for button in buttons)
+    return join(filter(None, parts), "\n")
+
+
+def _origin(message: discord.Message) -> ForwardOrigin | None:
+    if not message.message_snapshots:
+        return None
+    if not (source := message.reference):
+        return ForwardOrigin()
+    return ForwardOrigin(chat=source.guild_id, message=source.message_id)
+
+
+def _user(user: discord.abc.User) -> User:
     return User(user.id, user.display_name)
 
 
-def _raw_person(user: Any) -> User:
+def _raw_user(user: Any) -> User:
     return User(int(user["id"]), user.get("global_name") or user["username"])
 
 
-def _raw_post(message: Any) -> ChatMessage:
-    parts = [message, *(snapshot["message"] for snapshot in message.get("message_snapshots", ()))]
-    words = "\n".join(part["content"] for part in parts if part["content"])
-    return ChatMessage(int(message["id"]), _raw_person(message["author"]), Text(words))
+def _raw_message(interaction: discord.Interaction, data: Any) -> ChatMessage:
+    """The target of a message's menu, parsed as the library's own command tree would."""
+    channel: Any = interaction.channel
+    return _chat_message(discord.Message(state=interaction._state, channel=channel, data=data))

@@ -1,14 +1,17 @@
 """The bot's replies in Discord's terms. Members' own formatting is already in their text."""
 
+from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import discord
 
-from nivaradi.bot.chat.platform import Reply
+from nivaradi.bot.chat.platform import Button, Reply
 from nivaradi.bot.chat.text import CHANGED, LITERAL, Text, clip
 
 MAX_CONTENT = 2_000
 MAX_LABEL = 80
+MAX_ROWS = 5
 
 
 def fits(text: Text) -> bool:
@@ -33,7 +36,7 @@ def markdown(text: Text) -> str:
 def content(reply: Reply, private: bool = False) -> dict[str, Any]:
     """The arguments that every way of sending or editing a message shares."""
     view = discord.ui.View()
-    for row, buttons in enumerate(reply.buttons):
+    for row, buttons in enumerate(_rows(reply)):
         for button in buttons:
             label = clip(button.label, MAX_LABEL)
             view.add_item(discord.ui.Button(label=label, custom_id=button.data, row=row))
@@ -44,3 +47,10 @@ def content(reply: Reply, private: bool = False) -> dict[str, Any]:
     if private and reply.for_copying and words != reply.text.plain:
         words, embeds = reply.text.plain, [discord.Embed(description=words)]
     return {"content": words, "embeds": embeds, "view": view}
+
+
+def _rows(reply: Reply) -> Sequence[Sequence[Button]]:
+    if len(reply.buttons) <= MAX_ROWS:
+        return reply.buttons
+    buttons = [button for row in reply.buttons for button in row]
+    return list(discord.utils.as_chunks(buttons, ceil(len(buttons) / MAX_ROWS)))

@@ -1,14 +1,16 @@
 """The bot's requests to Discord. Permissions are checked first, since many 403s ban an address."""
 
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from math import inf
 from typing import TypeVar
 
 import aiohttp
 import discord
 import regex
+from cachetools import TTLCache
 
 from nivaradi.bot.chat.platform import (
     MemberPermissions,
@@ -30,9 +32,12 @@ PERMISSIONS = {
     Right.CONFIGURE: discord.Permissions(manage_guild=True),
     Right.DELETE: discord.Permissions(manage_messages=True),
     Right.MUTE: discord.Permissions(moderate_members=True),
+    Right.KICK: discord.Permissions(kick_members=True),
     Right.BAN: discord.Permissions(ban_members=True),
 }
 _CHANNEL = regex.compile(r"<\#([0-9]{1,19})>|([0-9]{1,19})")
+_BULK_DELETE_LIMIT = 100
+_TWO_FACTOR_REQUIRED = 60003
 _AUDIT_REASON = "Nivaradi: see /reports"
 
 
@@ -40,9 +45,13 @@ class DiscordPlatform:
     name = "discord"
     # A timeout past 28 days is refused. The margin allows for a wrong clock.
     mute_seconds = MINUTE, 28 * DAY - 5 * MINUTE
+    ban_seconds = MINUTE, 365 * DAY
     group_rate = 60
 
     client: discord.Client
+
+    def __init__(self) -> None:
+        self._needing_2fa: TTLCache[int, bool] = TTLCache(10_000, 10 * MINUTE)
 
     @property
     def me(self) -> User:
@@ -74,16 +83,31 @@ class DiscordPlatform:
         channel, allowed = await self._channel(place)
         if not own and not allowed.manage_messages:
             raise RefusedError(Refusal.NO_RIGHT)
-        await call_api(channel.get_partial_message(message).delete)
+        request = channel.get_partial_message(message).delete
+        await (call_api(request) if own else self._moderate(place.chat, request))
+
+    async def delete_many(self, place: Place, messages: Sequence[int]) -> None:
+        channel, allowed = await self._channel(place)
+        if not allowed.manage_messages:
+            raise RefusedError(Refusal.NO_RIGHT)
+        for batch in discord.utils.as_chunks(messages, _BULK_DELETE_LIMIT):
+            # The bulk request takes no fewer than two.
+            if len(batch) == 1:
+                await _unless_gone(self.delete(place, batch[0]))
+            else:
+                request = partial(self.client.http.delete_messages, channel.id, [*map(str, batch)])
+                await self._moderate(place.chat, request)
 
     async def permissions_of(self, chat: int, user: int) -> MemberPermissions:
         if not (member := await self._member(chat, user)):
-            return MemberPermissions()
+            return MemberPermissions(is_member=False)
         rights = Right.NONE
         for right, permission in PERMISSIONS.items():
             if member.guild_permissions >= permission:
                 rights |= right | Right.STAFF
-        return MemberPermissions(rights, frozenset(role.id for role in member.roles), _rank(member))
+        return MemberPermissions(
+            rights, frozenset(role.id for role in member.roles), _rank(member), is_member=True
+        )
 
     async def mute(self, chat: int, user: int, seconds: int) -> None:
         await self._time_out(chat, user, timedelta(seconds=seconds))
@@ -91,17 +115,34 @@ class DiscordPlatform:
     async def unmute(self, chat: int, user: int) -> None:
         await self._time_out(chat, user, None)
 
-    async def ban(self, chat: int, user: int) -> None:
+    async def kick(self, chat: int, user: int) -> None:
+        guild = self._guild(chat, Right.KICK)
+        if not (member := await self._member(chat, user)):
+            raise RefusedError(Refusal.GONE)
+        if _rank(member) >= _rank(guild.me):
+            raise RefusedError(Refusal.OUTRANKED)
+        await self._moderate(chat, lambda: member.kick(reason=_AUDIT_REASON))
+
+    async def ban(self, chat: int, user: int, seconds: int | None) -> None:
+        """Discord's bans have no end, so `end_timed_ban` has to lift one."""
         guild = self._guild(chat, Right.BAN)
         if (member := await self._member(chat, user)) and _rank(member) >= _rank(guild.me):
             raise RefusedError(Refusal.OUTRANKED)
         # By default the library would also wipe the member's last day of messages.
         target = discord.Object(user)
-        await call_api(lambda: guild.ban(target, reason=_AUDIT_REASON, delete_message_seconds=0))
+        await self._moderate(
+            chat, lambda: guild.ban(target, reason=_AUDIT_REASON, delete_message_seconds=0)
+        )
 
     async def unban(self, chat: int, user: int) -> None:
-        guild = self._guild(chat, Right.BAN)
-        await call_api(lambda: guild.unban(discord.Object(user), reason=_AUDIT_REASON))
+        guild, target = self._guild(chat, Right.BAN), discord.Object(user)
+        await _unless_gone(self._moderate(chat, lambda: guild.unban(target, reason=_AUDIT_REASON)))
+
+    async def end_timed_ban(self, chat: int, user: int) -> None:
+        await self.unban(chat, user)
+
+    def keeps_bans(self, chat: int) -> bool:
+        return True
 
     async def can_read_all_messages(self, chat: int) -> bool:
         return self.client.intents.message_content
@@ -119,7 +160,18 @@ class DiscordPlatform:
             raise RefusedError(Refusal.GONE)
         if member.guild_permissions.administrator or _rank(member) >= _rank(guild.me):
             raise RefusedError(Refusal.OUTRANKED)
-        await call_api(lambda: member.timeout(length, reason=_AUDIT_REASON))
+        await self._moderate(chat, lambda: member.timeout(length, reason=_AUDIT_REASON))
+
+    async def _moderate(self, chat: int, request: Callable[[], Awaitable[object]]) -> None:
+        """Only a refusal shows that a server wants 2FA of the bot's owner, so it is remembered."""
+        if chat in self._needing_2fa:
+            raise RefusedError(Refusal.NEEDS_2FA)
+        try:
+            await call_api(request)
+        except RefusedError as error:
+            if error.reason is Refusal.NEEDS_2FA:
+                self._needing_2fa[chat] = True
+            raise
 
     def _guild(self, chat: int, needed: Right | None = None) -> discord.Guild:
         if not (guild := self.client.get_guild(chat)) or guild.unavailable:
@@ -130,12 +182,7 @@ class DiscordPlatform:
 
     async def _member(self, chat: int, user: int) -> discord.Member | None:
         guild = self._guild(chat)
-        try:
-            return await call_api(lambda: guild.fetch_member(user))
-        except RefusedError as error:
-            if error.reason is not Refusal.GONE:
-                raise
-            return None
+        return await _unless_gone(call_api(lambda: guild.fetch_member(user)))
 
     async def _channel(
         self, place: Place
@@ -159,6 +206,13 @@ def place_of(channel: discord.abc.GuildChannel | discord.Thread) -> Place:
     return Place(channel.guild.id, channel.id)
 
 
+def notice_place(guild: discord.Guild) -> Place | None:
+    """Where to address the whole server, or someone who has just joined it."""
+    channels = filter(None, [guild.system_channel, *guild.text_channels])
+    writable = (channel for channel in channels if channel.permissions_for(guild.me).send_messages)
+    return next(map(place_of, writable), None)
+
+
 def may_write(allowed: discord.Permissions, in_thread: bool) -> bool:
     return allowed.send_messages_in_threads if in_thread else allowed.send_messages
 
@@ -174,6 +228,8 @@ async def call_api(request: Callable[[], Awaitable[T]]) -> T:
         except discord.HTTPException as error:
             if error.status == 503:
                 raise TransientError from None
+            if error.code == _TWO_FACTOR_REQUIRED:
+                raise RefusedError(Refusal.NEEDS_2FA) from None
             known = {403: Refusal.NO_RIGHT, 404: Refusal.GONE, 429: Refusal.BUSY}
             other = Refusal.NO_ANSWER if error.status >= 500 else Refusal.OTHER
             raise RefusedError(known.get(error.status, other)) from None
@@ -183,5 +239,16 @@ async def call_api(request: Callable[[], Awaitable[T]]) -> T:
     return await with_retries(attempt)
 
 
+async def _unless_gone(request: Awaitable[T]) -> T | None:
+    try:
+        return await request
+    except RefusedError as error:
+        if error.reason is not Refusal.GONE:
+            raise
+        return None
+
+
 def _rank(member: discord.Member) -> float:
-    return inf if member.id == member.guild.owner_id else member.top_role.position
+    """Roles can share a position, so go by the library's order, which then compares their ids."""
+    guild = member.guild
+    return inf if member.id == guild.owner_id else guild.roles.index(member.top_role)

@@ -89,7 +89,8 @@ class TelegramConnector:
         for update in updates:
             self._offset = update["update_id"] + 1
             try:
-                if event := read_update(self._platform, telegram.Update.de_json(update, self._api)):
+                events = read_update(self._platform, telegram.Update.de_json(update, self._api))
+                for event in filter(None, events):
                     bot.receive(event)
             except Exception:
                 # A restart would fetch the same update again, and never get past it.

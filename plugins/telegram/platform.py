@@ -1,7 +1,7 @@
 """The bot's requests to Telegram, with its rate limits and its errors."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import reduce
 from operator import and_
 from time import monotonic, time
@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import regex
 import telegram
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 from telegram import ChatMember, ChatPermissions, LinkPreviewOptions, ReplyParameters
-from telegram.constants import FloodLimit
+from telegram.constants import BulkRequestLimit, FloodLimit
 from telegram.error import (
     BadRequest,
     ChatMigrated,
@@ -41,6 +41,8 @@ T = TypeVar("T")
 
 _LONGEST_WAIT = 2 * MINUTE
 _PRIVATE_BURST = 10
+# The ids of supergroups and channels lie below this, and those of basic groups above it.
+_SUPERGROUP_IDS = -(10**12)
 _CHAT_ID = regex.compile(r"-[0-9]{1,16}")
 _REFUSALS = {
     "can't be deleted": Refusal.UNDELETABLE,
@@ -61,12 +63,14 @@ class TelegramPlatform:
 
     name = "telegram"
     # Under 30 s or over 366 days means for ever. The margins allow for delay and a wrong clock.
-    mute_seconds = MINUTE, 365 * DAY
+    mute_seconds = ban_seconds = MINUTE, 365 * DAY
     group_rate = int(FloodLimit.MESSAGES_PER_MINUTE_PER_GROUP)
 
     def __init__(self, api: telegram.Bot, messages_per_second: int) -> None:
         self.api = api
         self.on_migrate: Callable[[int, int], None] = lambda old, new: None
+        self.channel_posts: LRUCache[tuple[int, int], bool] = LRUCache(50_000)
+        """The posts of linked channels, by chat and id. Their threads are comments."""
         self._overall = RateLimiter(messages_per_second, 1)
         self._per_group = RateLimiter(self.group_rate)
         self._per_private_chat = RateLimiter(_PRIVATE_BURST, _PRIVATE_BURST)
@@ -80,24 +84,16 @@ class TelegramPlatform:
         return formatting.fits(text)
 
     async def send(self, place: Place, reply: Reply, reply_to: int | None = None) -> int:
-        async def request(chat: int) -> telegram.Message:
-            await self._wait_for_rate_limit(chat, "send")
-            replied_to = reply_to if chat == place.chat else None
+        # A comment stays under its channel's post only as a reply to the post or to a comment.
+        if reply_to and place.thread:
             try:
-                return await self.api.send_message(
-                    chat,
-                    message_thread_id=place.channel or None,
-                    disable_notification=not place.private,
-                    reply_parameters=ReplyParameters(replied_to, allow_sending_without_reply=True)
-                    if replied_to
-                    else None,
-                    **_content(place, reply),
-                )
-            except TimedOut:
-                # It may well have arrived, and a second try would post it twice.
-                raise RefusedError(Refusal.NO_ANSWER) from None
-
-        return (await self._call(place.chat, request, "post")).message_id
+                return await self._send(place, reply, ReplyParameters(reply_to))
+            except RefusedError as error:
+                if error.reason is not Refusal.GONE:
+                    raise
+        target = place.thread or reply_to
+        lenient = ReplyParameters(target, allow_sending_without_reply=True) if target else None
+        return await self._send(place, reply, lenient)
 
     async def edit(self, place: Place, message: int, reply: Reply) -> None:
         async def request(_: int) -> None:
@@ -115,11 +111,27 @@ class TelegramPlatform:
     async def delete(self, place: Place, message: int, own: bool = False) -> None:
         await self._call(place.chat, lambda _: self.api.delete_message(place.chat, message))
 
+    async def delete_many(self, place: Place, messages: Sequence[int]) -> None:
+        for start in range(0, len(messages), BulkRequestLimit.MAX_LIMIT):
+            batch = messages[start : start + BulkRequestLimit.MAX_LIMIT]
+            await self._delete_batch(place.chat, batch)
+
     async def permissions_of(self, chat: int, user: int) -> MemberPermissions:
         if user == chat:
-            return MemberPermissions(await self._anonymous_rights(chat), rank=1)
-        member = await self._member(chat, user) if chat < 0 < user else None
-        return MemberPermissions(_rights(member)) if member else MemberPermissions()
+            return MemberPermissions(await self._anonymous_rights(chat), rank=1, is_member=True)
+        if not chat < 0 < user:
+            return MemberPermissions()
+        try:
+            member = await self._member(chat, user)
+        except RefusedError as error:
+            # A group that hides its members shows a bot that is no admin only who the admins are.
+            if error.reason is not Refusal.NO_RIGHT:
+                raise
+            admins = await self._call(chat, self.api.get_chat_administrators)
+            if not (member := next((admin for admin in admins if admin.user.id == user), None)):
+                return MemberPermissions()
+        rights = _rights(member) if member else Right.NONE
+        return MemberPermissions(rights, is_member=bool(member and is_present(member)))
 
     async def mute(self, chat: int, user: int, seconds: int) -> None:
         await self._restrict(chat, user, ChatPermissions.no_permissions(), seconds)
@@ -127,18 +139,38 @@ class TelegramPlatform:
     async def unmute(self, chat: int, user: int) -> None:
         await self._restrict(chat, user, ChatPermissions.all_permissions(), None)
 
-    async def ban(self, chat: int, user: int) -> None:
-        method = self.api.ban_chat_member if user > 0 else self.api.ban_chat_sender_chat
-        await self._call(chat, lambda chat: method(chat, user))
+    async def kick(self, chat: int, user: int) -> None:
+        # Unbanning after the ban would also lift a ban that was there before.
+        if not (await self.permissions_of(chat, user)).is_member:
+            raise RefusedError(Refusal.GONE)
+        # If the second request fails, the ban still ends within a minute.
+        await self.ban(chat, user, MINUTE)
+        await self.unban(chat, user)
+
+    async def ban(self, chat: int, user: int, seconds: int | None) -> None:
+        if user < 0:
+            await self._call(chat, lambda chat: self.api.ban_chat_sender_chat(chat, user))
+        else:
+            await self._call(
+                chat, lambda chat: self.api.ban_chat_member(chat, user, _end_of(seconds))
+            )
 
     async def unban(self, chat: int, user: int) -> None:
         if user < 0:
             await self._call(chat, lambda chat: self.api.unban_chat_sender_chat(chat, user))
-        else:
+        elif self.keeps_bans(chat):
             # Without `only_if_banned`, this call throws out a member who is present.
             await self._call(
                 chat, lambda c: self.api.unban_chat_member(c, user, only_if_banned=True)
             )
+
+    async def end_timed_ban(self, chat: int, user: int) -> None:
+        # Telegram takes an end for a user's ban, but none for a channel's.
+        if user < 0:
+            await self.unban(chat, user)
+
+    def keeps_bans(self, chat: int) -> bool:
+        return chat < _SUPERGROUP_IDS
 
     async def can_read_all_messages(self, chat: int) -> bool:
         if self.api.can_read_all_group_messages:
@@ -155,6 +187,27 @@ class TelegramPlatform:
         except TelegramError:
             raise RefusedError(Refusal.NO_ANSWER) from None
 
+    async def _send(self, place: Place, reply: Reply, reply_to: ReplyParameters | None) -> int:
+        async def request(chat: int) -> telegram.Message:
+            await self._wait_for_rate_limit(chat, "send")
+            try:
+                return await self.api.send_message(
+                    chat,
+                    message_thread_id=place.channel or None,
+                    disable_notification=not place.private,
+                    # A group that has become a supergroup numbers its messages afresh.
+                    reply_parameters=reply_to if chat == place.chat else None,
+                    **_content(place, reply),
+                )
+            except TimedOut:
+                # It may well have arrived, and a second try would post it twice.
+                raise RefusedError(Refusal.NO_ANSWER) from None
+
+        return (await self._call(place.chat, request, "post")).message_id
+
+    async def _delete_batch(self, chat: int, messages: Sequence[int]) -> None:
+        await self._call(chat, lambda _: self.api.delete_messages(chat, messages))
+
     async def _restrict(
         self, chat: int, user: int, permissions: ChatPermissions, seconds: int | None
     ) -> None:
@@ -164,12 +217,9 @@ class TelegramPlatform:
         member = await self._member(chat, user)
         if not member or member.status == ChatMember.BANNED:
             raise RefusedError(Refusal.GONE)
-        # The end is worked out anew for each try, so that no wait brings it within 30 s.
         await self._call(
             chat,
-            lambda chat: self.api.restrict_chat_member(
-                chat, user, permissions, round(time() + seconds) if seconds else None
-            ),
+            lambda chat: self.api.restrict_chat_member(chat, user, permissions, _end_of(seconds)),
         )
 
     async def _member(self, chat: int, user: int) -> ChatMember | None:
@@ -220,6 +270,18 @@ class TelegramPlatform:
         return await with_retries(attempt)
 
 
+def is_present(member: ChatMember) -> bool:
+    """A restriction outlasts membership, so a restricted user may be outside the chat."""
+    if isinstance(member, telegram.ChatMemberRestricted):
+        return member.is_member
+    return member.status not in (ChatMember.LEFT, ChatMember.BANNED)
+
+
+def _end_of(seconds: int | None) -> int | None:
+    """Call it anew for each try, so that no wait brings the end within 30 s."""
+    return round(time() + seconds) if seconds else None
+
+
 def seconds_to_wait(error: RetryAfter) -> float:
     # The public attribute warns on each use that its type is about to change.
     return error._retry_after.total_seconds()
@@ -253,5 +315,5 @@ def _rights(member: ChatMember) -> Right:
     if member.can_delete_messages:
         rights |= Right.CONFIGURE | Right.DELETE
     if member.can_restrict_members:
-        rights |= Right.CONFIGURE | Right.MUTE | Right.BAN
+        rights |= Right.CONFIGURE | Right.MUTE | Right.KICK | Right.BAN
     return rights

@@ -5,6 +5,7 @@ import pytest_asyncio
 
 from nivaradi.bot.engine import Engine
 from nivaradi.bot.settings import EngineSettings, Settings
+from nivaradi.processors import Result
 from tests.chat.stand_ins import STAND_INS
 from tests.chat.world import World
 
@@ -48,3 +49,16 @@ async def world(server, engine, tmp_path, caplog):
     await world.stop()
     assert [sent.pings for sent in server.sent if sent.pings] == []
     assert [r.getMessage() for r in caplog.get_records("call") if r.levelname == "ERROR"] == []
+
+
+@pytest.fixture
+def planted(engine, monkeypatch):
+    """Give every result these fields, where a test must not hang on a model's exact score."""
+
+    def plant(**fields):
+        async def process(message, source):
+            return Result(message.id, message.text, message.text, **fields)
+
+        monkeypatch.setattr(engine, "process", process)
+
+    return plant

@@ -25,10 +25,12 @@ async def test_a_processor_can_be_switched_off(world):
     assert (await world.ask(AMAL, f"/fix {SINGLISH}")).text == SINHALA
 
 
-async def test_english_words_can_be_kept(world):
+async def test_english_words_can_be_kept_or_spelt_in_sinhala_letters(world):
     assert "service" not in (await world.ask(AMAL, "/fix service eka hondai")).text
     await world.configure("English words")
     assert (await world.ask(AMAL, "/fix service eka hondai")).text == "service එක හොඳයි"
+    assert "English words: Sinhala letters" in (await world.configure("English words")).buttons
+    assert "ඔෆිස්" in (await world.ask(AMAL, "/fix mama office ekata yanawa")).text
 
 
 async def test_the_interface_can_speak_sinhala_and_settings_outlive_a_restart(world):

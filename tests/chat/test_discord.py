@@ -30,7 +30,9 @@ async def test_a_messages_menu_works_without_the_content_intent(world):
     for kind in ("text", "forward"):
         said = await world.say(AMAL, SINGLISH, kind=kind)
         answer = await world.ask(BIMAL, "/translate", reply_to=said)
-        assert (answer.viewer, answer.text, list(answer.buttons)) == (BIMAL, SINHALA, ["Post"])
+        assert (answer.viewer, answer.text, list(answer.buttons)[-1]) == (BIMAL, SINHALA, "Post")
+    mention = await world.ask(BIMAL, f"<@{BOT}>", reply_to=await world.say(AMAL, SINGLISH))
+    assert "under Apps" in mention.text
 
 
 async def test_posting_is_no_way_round_the_rules_or_a_read_only_channel(world):
@@ -45,10 +47,10 @@ async def test_posting_is_no_way_round_the_rules_or_a_read_only_channel(world):
     assert len(world.server.notes) == 3
 
 
-async def test_an_interaction_is_deferred_before_it_is_answered(world):
+async def test_an_interaction_is_deferred_and_then_its_response_is_edited(world):
     await world.ask(AMAL, f"/fix {SINGLISH}")
     (first, body), (second, _) = world.server.requests[-2:]
-    assert ("/callback" in first, body["type"], "/webhooks/" in second) == (True, 5, True)
+    assert ("/callback" in first, body["type"], "/@original" in second) == (True, 5, True)
 
 
 async def test_markdown_survives_and_marks_never_clash_with_it(world):
@@ -118,3 +120,49 @@ async def test_a_lost_gateway_is_resumed(world):
     await world.server.ask_to_reconnect()
     assert (await world.ask(AMAL, SINGLISH, PRIVATE)).text == SINHALA
     assert (len(world.server.identified), world.connector.problem) == (1, None)
+
+
+async def test_roles_that_share_a_position_are_ordered_by_id(world):
+    world.server.roles[AMAL].append(objects.TIED_BELOW)
+    world.server.roles[BIMAL].append(objects.TIED_ABOVE)
+    assert "Banned" in (await world.ask(objects.OWNER, f"/ban <@{AMAL}>")).text
+    assert "ranks above me" in (await world.ask(objects.OWNER, f"/ban <@{BIMAL}>")).text
+    assert world.server.forbidden == []
+
+
+async def test_a_server_that_requires_2fa_is_named_and_asked_only_once(world):
+    await blocking(world, "Delete")
+    world.server.requires_2fa = True
+    await world.say(AMAL, "scam")
+    assert "two-factor" in (await world.reports()).text
+    assert "two-factor" in (await world.ask(ADMIN, f"/ban <@{AMAL}>")).text
+    assert len(world.server.forbidden) == 1
+
+
+async def test_a_private_thread_gets_slash_commands_but_no_screening(world):
+    thread = Where(1, objects.PRIVATE_THREAD)
+    assert (await world.ask(AMAL, f"/fix {SINGLISH}", thread)).text == SINHALA
+    await blocking(world, "Delete")
+    await world.say(AMAL, "scam", thread)
+    assert world.query("SELECT * FROM cases") == []
+
+
+@pytest.mark.parametrize("posts_joins", [True, False])
+async def test_newcomers_are_known_without_the_members_intent(world, posts_joins):
+    world.server.grants_members_intent, world.server.posts_joins = False, posts_joins
+    await world.restart()
+    await world.configure("Moderation rules", "Join check")
+    await world.enter(AMAL)
+    said = await world.say(AMAL, "hello")
+    await world.say(BIMAL, "hello")
+    assert world.server.deleted == {said.id}
+    assert len([sent for sent in world.server.sent if "I am not a bot" in sent.buttons]) == 1
+
+
+async def test_a_slash_command_deletes_a_message_by_its_link(world):
+    said = await world.say(AMAL, "hello")
+    assert (
+        "deleted"
+        in (await world.ask(ADMIN, f"/del https://discord.com/channels/1/2/{said.id}")).text
+    )
+    assert world.server.deleted == {said.id}

@@ -22,9 +22,10 @@ ODD_WORDS = [
     *("1h", "0.5d", "1e9", "٣", "²", "=", "*", ",", "{name}", "%s", "'; --", "\0", "\u202e", "🎉"),
     *("scam", "මම", "\u200d", "mama", "a.lk", "a" * 3_000),
 ]
+SCENES = "join", "forward", "poll", "quote", "button", "name", "many 2", "join 2"
 
 
-async def test_a_full_lane_drops_its_own_jobs_and_holds_up_no_other():
+async def test_a_full_queue_drops_its_own_jobs_and_holds_up_no_other():
     lost, done, gate = [], [], asyncio.Event()
     queues = JobQueues(lost.append)
 
@@ -54,10 +55,11 @@ async def test_no_odd_input_breaks_a_command_or_a_button(engine, caplog):
     chance, terminal = random.Random(1), Terminal()
     async with Bot(terminal, engine, ChatSettings(user_rate=10**6), None) as bot:
         console = Console(terminal, bot)
-        for command in [*COMMANDS] * 12:
+        for command in [*COMMANDS] * 11:
             words = " ".join(chance.choices(ODD_WORDS, k=chance.randrange(3)))
             await console.act(chance.choice([":as amal", ":private", *[":as admin", ":group"] * 4]))
             await console.act(f"{chance.choice(['', '', ':reply ', ':edit '])}/{command} {words}")
+            await console.act(f":{chance.choice(SCENES)} {words}".strip())
             for _ in range(2):
                 await console.act(f":{chance.randrange(1, 10)}")
     assert caplog.text == ""

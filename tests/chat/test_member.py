@@ -2,6 +2,7 @@
 
 import pytest
 
+from nivaradi.processors import Edit
 from tests.chat.stand_ins import ADMIN, AMAL, BIMAL, BOT, GROUP, PRIVATE, Where
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -53,9 +54,9 @@ async def test_explain_gives_each_edit_a_reason(world, pipeline):
     text = "We recieved it. He go to school."
     lines = (await world.ask(AMAL, f"/explain {text}")).text.splitlines()
     edits = pipeline.process(text).edits
-    assert len(lines) == len(edits) == 2
+    assert len(edits) == 2
     assert lines[0].startswith("recieved → received")
-    assert all(edit.reason in line for edit, line in zip(edits, lines, strict=True))
+    assert all(edit.reason in line for edit, line in zip(edits, lines[:2], strict=True))
 
 
 async def test_explain_looks_behind_the_bots_own_answer(world):
@@ -184,3 +185,25 @@ async def test_ordinary_messages_are_never_stored(world):
     await world.say(AMAL, SINGLISH)
     await world.say(AMAL, f"/fix {FAULTY}")
     assert not any(map(world.on_disk, ["gedara", "ගෙදර", "recieved", "received", "amal"]))
+
+
+async def test_a_member_picks_another_reading_for_a_doubtful_word(world, planted):
+    sure = Edit(0, 4, "මම", "transliteration", alternatives=("මාමා",), score=0.99)
+    planted(edits=(sure, Edit(5, 9, "කළා", "transliteration", None, ("කාලා", "කල"), 0.5)))
+    for where in (PRIVATE, GROUP):
+        answer = await world.ask(AMAL, "/fix mama kala", where)
+        assert [label for label in answer.buttons if "→" in label] == ["කළා → කාලා", "කළා → කල"]
+        await world.press(AMAL, answer, "→ කාලා")
+        assert answer.text == "මම කාලා"
+        assert [label for label in answer.buttons if "→" in label] == ["කාලා → කළා", "කාලා → කල"]
+    await world.press(BIMAL, answer, "→ කළා")
+    assert (answer.text, "Only whoever" in world.server.notes[-1]) == ("මම කාලා", True)
+    if "Post" in answer.buttons:
+        assert (await world.press(AMAL, answer, "Post"))[0].text == "amal\nමම කාලා"
+
+
+async def test_explain_lists_the_suggestions_that_were_not_applied(world, planted):
+    planted(suggestions=(Edit(3, 7, "said", "word", "Tell needs an object.", score=0.4),))
+    assert "/explain has a suggestion" in (await world.ask(AMAL, "He told that", PRIVATE)).text
+    lines = (await world.ask(AMAL, "/explain", PRIVATE)).text.splitlines()
+    assert lines == ["Not changed, but worth a look:", "told → said: Tell needs an object."]

@@ -2,11 +2,14 @@
 
 import pytest
 
+from nivaradi.processors import Flag
+from nivaradi.processors.flags import THRESHOLDS, Sensitivity
 from tests.chat.stand_ins import ADMIN, AMAL, BIMAL, BOT, OTHER_GROUP, PRIVATE, Where
 from tests.chat.test_member import SINGLISH
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
+SCAM = "You won a free iPhone! Claim it at https://bit.ly/a1"
 INSULT, INVITE = "fuck you, you stupid bitch", "join discord.gg/abcdef"
 
 
@@ -76,7 +79,7 @@ async def test_strikes_expire(world):
     await blocking(world, "Mute")
     await world.say(AMAL, "scam 1")
     await world.say(AMAL, "scam 2")
-    assert "amal: 2" in (await world.ask(AMAL, "/strikes")).text
+    assert ": 2" in (await world.ask(AMAL, "/strikes")).text
     world.query("UPDATE cases SET strike_until = strike_until - 7 * 86400")
     assert "Strikes: 1" in (await world.ask(AMAL, "scam 3")).text
     assert not world.server.muted
@@ -225,3 +228,63 @@ async def test_an_admin_cannot_have_the_bot_do_what_they_could_not(world):
     assert "right to ban" in world.server.notes[-1]
     await world.enforce("Blocked word", "Delete")
     assert (await world.say(AMAL, "scam")).id in world.server.deleted
+
+
+async def test_polls_and_the_links_of_buttons_are_screened(world):
+    await blocking(world, "Delete")
+    await world.ask(ADMIN, "/blocklink bad.example")
+    await world.enforce("Blocked link", "Delete")
+    await world.say(BIMAL, "Lunch?|rice|kottu", kind="poll")
+    await world.say(BIMAL, "https://good.example/a", kind="button")
+    poll = await world.say(AMAL, "Lunch?|rice|a scam", kind="poll")
+    button = await world.say(AMAL, "https://bad.example/a", kind="button")
+    assert world.server.deleted == {poll.id, button.id}
+    assert "https://bad.example/a" in (await world.reports()).text
+
+
+async def test_a_bad_display_name_is_reported_once_and_acted_on_only_by_its_own_rule(world):
+    await blocking(world, "Delete")
+    world.server.names[AMAL] = "Best scam here"
+    await world.enter(AMAL)
+    for text in ("hello", "good morning"):
+        await world.say(AMAL, text)
+    assert (world.query("SELECT rule FROM cases"), world.server.deleted) == ([("name",)], set())
+    await world.enforce("Display name", "Delete")
+    said = await world.say(AMAL, "good evening")
+    assert (said.id in world.server.deleted, "display name" in said.reply.text) == (True, True)
+    case = await world.latest_case()
+    assert "Is spam" not in case.buttons
+    await world.press(ADMIN, case, "Wrong")
+    assert (await world.say(AMAL, "good night")).replies == []
+
+
+async def test_the_bot_never_says_a_display_name_in_public(world):
+    await blocking(world, "Delete")
+    world.server.names[AMAL] = "Cheap Loans"
+    said = await world.say(AMAL, "hello")
+    assert f"C. ({AMAL})" in (await world.ask(AMAL, "scam")).text
+    await world.press(ADMIN, await world.latest_case(), "Undo")
+    for command in ("warn", "strikes", "exempt", "mute", "unmute", "kick", "ban", "unban"):
+        await world.say(ADMIN, f"/{command}", reply_to=said, kind="caption")
+    await world.say(AMAL, "/strikes", kind="caption")
+    public = [sent.text for sent in world.server.sent if not sent.viewer]
+    assert len(public) > 10
+    assert not any("Cheap" in text for text in public)
+
+
+async def test_adverts_are_ignored_until_their_rule_is_on(world, planted):
+    planted(flags=[Flag("advert", 0.999, 0, 1, "an advert")])
+    await world.say(AMAL, "bicycle for sale")
+    assert world.query("SELECT * FROM cases") == []
+    await world.enforce("Advert", "Delete")
+    assert (await world.say(AMAL, "chair for sale")).id in world.server.deleted
+
+
+async def test_an_admin_chooses_the_sensitivity(world, planted):
+    planted(flags=[Flag("abuse", THRESHOLDS[Sensitivity.HIGH]["abuse"], 0, 1, "an insult")])
+    await world.enforce("Abuse", "Delete")
+    await world.say(AMAL, "first")
+    assert "too unsure" in (await world.ask(ADMIN, "/check first")).text
+    assert "Sensitivity: high" in (await world.configure("Moderation rules", "Sensitivity")).buttons
+    said = await world.say(AMAL, "second")
+    assert world.server.deleted == {said.id}

@@ -13,7 +13,7 @@ SURE, UNSURE = ACT_THRESHOLDS["abuse"], ACT_THRESHOLDS["abuse"] - 0.01
 
 def strikes(firm, scored):
     case = {"chat": 1, "channel": 0, "thread": 0, "user": 1, "rule": ""}
-    return [Case(**case, firm=number < firm) for number in range(firm + scored)]
+    return [Case(**case, counts_towards_ban=number < firm) for number in range(firm + scored)]
 
 
 @pytest.mark.parametrize(

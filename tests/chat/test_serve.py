@@ -37,7 +37,7 @@ async def test_a_kill_loses_nothing_and_a_wrong_token_stops_one_connector_alone(
             telegram.faults["send"].append(502)
             assert await answer(telegram, AMAL, SINGLISH, PRIVATE) == SINHALA
             assert await answer(telegram, AMAL, f"/fix {SINGLISH}") == "මම නිවසට යනවා"
-            assert "amal: 1" in await answer(telegram, AMAL, "/strikes")
+            assert "(100002): 1" in await answer(telegram, AMAL, "/strikes")
             await asyncio.to_thread(wait_until, lambda: REJECTED in restarted.log)
             await restarted.terminate()
         assert telegram.updates == []

@@ -10,7 +10,7 @@ from nivaradi.bot.chat.preferences import ListName, Preferences
 from nivaradi.bot.chat.settings import ChatSettings
 from nivaradi.bot.chat.store import Store, expire
 from nivaradi.bot.chat.store.database import connect, migrations
-from nivaradi.models.errors import NivaradiError
+from nivaradi.bot.errors import NivaradiError
 
 ADD_A_COLUMN = "ALTER TABLE pairs ADD COLUMN note TEXT"
 

@@ -1,6 +1,7 @@
 """What only Telegram has."""
 
 from time import perf_counter
+from unittest.mock import ANY
 
 import pytest
 
@@ -65,8 +66,11 @@ async def test_inline_mode_offers_the_sinhala_to_that_person_alone(world):
     ] == [
         ["මම නිවසට යනවා"],
         [SINHALA],
-        ["සේවාව හොඳයි", "service එක හොඳයි"],
+        ANY,
     ]
+    offered = {result["title"]: result["description"] for result in answers[2]["results"]}
+    assert "service" not in offered["Send fixed"]
+    assert offered["Send with English words kept"] == "service එක හොඳයි"
     assert all(answer["is_personal"] for answer in answers)
 
 
@@ -236,3 +240,79 @@ async def test_members_and_admins_get_their_own_menus_in_both_languages(world):
     assert "ban" in menus["all_chat_administrators", "si"]
     assert "fix" in menus["all_group_chats", None]
     assert "ban" not in menus["all_group_chats", None]
+
+
+async def test_a_comment_is_no_reply_to_its_post_and_is_answered_under_it(world):
+    server = world.server
+    await blocking(world, "Delete")
+    post = await world.say(0, "news", **as_chat(LINKED, channel(-7)), is_automatic_forward=True)
+    assert "as a reply" in (await world.ask(ADMIN, "/ban", reply_to=post)).text
+    comment = await world.say(AMAL, "hello", reply_to=post)
+    notices = [await world.ask(BIMAL, "scam", reply_to=parent) for parent in (post, comment)]
+    notices.append(await world.ask(ADMIN, "/ban", reply_to=comment))
+    notices.append(await world.ask(ADMIN, "/purge 1", reply_to=post))
+    assert server.banned == {(1, AMAL)}
+    await world.ask(ADMIN, f"/unban {AMAL}", reply_to=post)
+    assert not server.banned
+    assert [server.threads.get(notice.id) for notice in notices] == [post.id] * 4
+    outside = await world.ask(200_000, "scam", reply_to=await world.say(200_001, "hello"))
+    assert outside.reply_to is None
+
+
+@pytest.mark.parametrize("lifted_by", ["/unban", "Undo", "Wrong"])
+async def test_in_a_basic_group_the_bot_keeps_a_ban_itself_until_it_is_lifted(world, lifted_by):
+    server = world.server
+    server.basic_groups.add(1)
+    await blocking(world, "Ban", "Ban at", "Ban at")
+    notice = await world.ask(AMAL, "is this a scam?")
+    assert ("Removed" in notice.text, "Banned" in notice.text) == (True, False)
+    await world.enter(AMAL)
+    assert (1, AMAL) in server.absent
+    if lifted_by == "/unban":
+        assert "may join" in (await world.ask(ADMIN, f"/unban {AMAL}")).text
+    else:
+        (restored,) = await world.press(ADMIN, await world.latest_case(), lifted_by)
+        assert "is this a scam?" in restored.text
+    await world.enter(AMAL)
+    assert (server.absent, strikes(world)) == (set(), 0)
+
+
+async def test_admins_are_known_in_a_group_that_hides_its_members(world):
+    world.server.hides_members = True
+    world.server.bot_rights.clear()
+    await blocking(world, "Warn")
+    assert "Only an admin" in (await world.ask(AMAL, "/settings")).text
+    assert "Strikes: 1" in (await world.ask(AMAL, "scam")).text
+
+
+async def test_a_quote_is_screened_only_if_it_comes_from_another_chat(world):
+    await blocking(world, "Delete")
+    quote = {"text": "a scam", "position": 0}
+    elsewhere = {"origin": {"type": "hidden_user", "date": 1, "sender_user_name": "someone"}}
+    await world.say(BIMAL, "no", reply_to=await world.say(ADMIN, "a scam"), quote=quote)
+    said = await world.say(AMAL, "look", quote=quote, external_reply=elsewhere)
+    assert world.server.deleted == {said.id}
+    assert "look\na scam" in (await world.reports()).text
+
+
+async def test_members_whom_an_admin_adds_are_no_newcomers(world):
+    await world.configure("Moderation rules", "Join check")
+    assert await world.enter(*range(200_000, 200_012), by=ADMIN) == []
+    await world.enter(AMAL, by=BIMAL)
+    assert world.query("SELECT user FROM newcomers") == [(AMAL,)]
+
+
+async def test_a_forward_names_a_hidden_sender_only_if_the_bot_saw_them_write_it(world):
+    said = await world.say(AMAL, "meet me behind the school")
+    (answer,) = await world.act(world.server.forward(BIMAL, said, hidden=True))
+    await world.press(BIMAL, answer, "Report")
+    secret = await world.say(AMAL, "send me a photo or else", PRIVATE)
+    for hidden in (True, False):
+        await world.act(world.server.forward(BIMAL, secret, hidden=hidden))
+        question = await world.ask(BIMAL, "/report he wrote to me", PRIVATE)
+        await world.press(BIMAL, question, "Group 1")
+    assert world.query("SELECT user, name, message, reason FROM cases") == [
+        (AMAL, "amal", said.id, None),
+        (0, "amal", None, "he wrote to me"),
+        (AMAL, "amal", None, "he wrote to me"),
+    ]

@@ -1,10 +1,17 @@
 """`nivaradi chat`, and the operator's commands on the database that it leaves."""
 
+import gzip
 import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from time import time
+from unittest.mock import ANY
 
 import pytest
 
 from nivaradi.bot.chat.commands import COMMANDS
+from nivaradi.bot.chat.store.database import connect
 from nivaradi.bot.files import read_records
 from tests.chat.world import corrupt
 from tests.support import run_cli
@@ -39,7 +46,7 @@ TOUR = [
     ("/auto", "I will fix"),
     ("heta enna", "හෙට එන්න"),
     ("=is it a scam", "(a message from amal was deleted)"),
-    ("/strikes", "amal: 1"),
+    ("/strikes", "): 1"),
     (":as bimal", ""),
     (":reply /report", "Thank you"),
     ("/teach gedara = ගෙදර", "kept"),
@@ -52,7 +59,7 @@ TOUR = [
     (":press #2", "Reported"),
     (":press is spam", "Marked"),
     ("/log me", "(in private)"),
-    ("/warn @amal", "amal is warned"),
+    ("/warn @amal", ") is warned"),
     ("/mute @amal 2h", "Muted for 2 hours"),
     (":as amal", ""),
     ("hello", "(you are muted in the group)"),
@@ -60,6 +67,30 @@ TOUR = [
     ("/unmute @amal", "may write"),
     ("/ban @amal", "Banned"),
     ("/unban @amal", "may join"),
+    ("/ban @amal 2d", "Banned for 2 days"),
+    (":press recent", "Messages deleted"),
+    ("/kick @bimal", "Removed"),
+    (":as bimal", ""),
+    ("hello", "(you are no longer in the group)"),
+    (":join", ""),
+    (":poll Which? | this scam | that", "(a message from bimal was deleted)"),
+    (":quote a scam | look", "(a message from bimal was deleted)"),
+    (":button https://bad.example/a look", "Blocked link"),
+    (":name Best scam in town", ""),
+    ("meet me behind the school", "Display name"),
+    (":as dilan", ""),
+    (":forward", "Report to the group's admins"),
+    (":press report", "Reported"),
+    (":group", ""),
+    (":as admin", ""),
+    (":reply /del", "(a message from Best scam in town was deleted)"),
+    (":many 6 happy birthday", ""),
+    ("/purge 2", "Messages deleted: 2."),
+    (":join 12 Good news for all of you, call 0771234567 today", "Same text · members: 12"),
+    (":press is spam", "Messages deleted: 12."),
+    (":press lock down", "locked down for 30 minutes"),
+    ("/lockdown off", "The lockdown has ended."),
+    ("/reports same text", "members: 12"),
     (":99", "(there is no such button)"),
     (":private", ""),
     ("/fix :D mama enawa", "මම එනවා"),
@@ -110,7 +141,7 @@ def test_the_operator_approves_pairs_and_exports_only_those(tour, tmp_path):
 def test_marks_are_exported_as_training_rows(tour, tmp_path):
     run_cli("marks", "export", tmp_path / "spam.tsv", "--kind", "spam", "--database", tour[0])
     header, *rows = (tmp_path / "spam.tsv").read_text().splitlines()
-    assert (header, rows) == ("text\tlabel", ["'=is it a scam\t0", "/strikes\t1"])
+    assert (header, rows) == ("text\tlabel", ["'=is it a scam\t0", "/strikes\t1", ANY])
 
 
 def test_a_missing_database_is_named_and_not_created(tmp_path):
@@ -127,3 +158,34 @@ def test_a_corrupt_database_is_named_and_fails_the_command(tour, tmp_path):
     for run in (done, listed):
         assert (run.returncode, "malformed" in run.stderr) == (1, True)
         assert "Traceback" not in run.stderr
+
+
+def test_a_database_that_version_0_1_0_wrote_opens_whole(tmp_path):
+    """The file holds a private chat and a group with lists, rules, a strike, a mark and a ban."""
+    path = tmp_path / "chat.db"
+    path.write_bytes(gzip.decompress(Path(__file__).with_name("format-1.db.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as old, old:
+        assert old.execute("PRAGMA user_version").fetchone() == (1,)
+        # Bring its times up to the present, so that nothing has expired.
+        (age,) = old.execute("SELECT :now - max(time) FROM cases", {"now": time()}).fetchone()
+        old.execute("UPDATE cases SET strike_until = strike_until + ? WHERE strike_until", [age])
+        for table in ("cases", "pairs", "answers"):
+            old.execute(f"UPDATE {table} SET time = time + ?", [age])
+        tables = "entries", "opt_ins", "pairs", "answers", "cases"
+        before = {table: old.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+    with closing(connect(path)) as new:
+        for table, rows in before.items():
+            after = new.execute(f"SELECT * FROM {table}").fetchall()
+            assert rows
+            assert [tuple(row)[: len(rows[0])] for row in after] == rows
+    script = [
+        ("/settings", "English words: keep"),
+        ("mama gedara yanawa", "නිවසට"),
+        (":group\n/settings", "English words: translate"),
+        (":as amal\nanother scam", "Message deleted. Strikes: 2."),
+        (":as chamal\na scam\n:as bimal\nmy scam warning for the whole group", ""),
+        (":as admin\n/reports\n:press #3\n:press undo", "Ban: undone"),
+    ]
+    said = run_cli("chat", "--database", path, stdin="\n".join(line for line, _ in script)).stdout
+    assert [answer for _, answer in script if answer not in said] == []
+    assert said.count("was deleted") == 1

@@ -1,4 +1,4 @@
-"""Styles, marks, splitting and wording."""
+"""Entities, marks, splitting and wording."""
 
 from string import Formatter
 
@@ -8,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nivaradi.bot.chat.commands import COMMANDS
+from nivaradi.bot.chat.moderation import raids
 from nivaradi.bot.chat.moderation.flood import (
     FLOOD_MESSAGES,
     FLOOD_SECONDS,
     REPEAT_MESSAGES,
     REPEAT_SECONDS,
 )
+from nivaradi.bot.chat.moderation.newcomers import FIRST_MESSAGES
 from nivaradi.bot.chat.moderation.policy import RULES
 from nivaradi.bot.chat.platform import Refusal
 from nivaradi.bot.chat.text import Text, TextEntity, join, literal
@@ -108,6 +110,16 @@ def test_the_rules_are_described_with_their_true_figures():
     assert regex.findall(
         r"\d+", phrases("en")["meaning.flood"] + phrases("en")["meaning.repeat"]
     ) == [str(n) for n in (FLOOD_MESSAGES, FLOOD_SECONDS, REPEAT_MESSAGES, REPEAT_SECONDS // 60)]
+    figures = {
+        "meaning.raid": {raids.RAID_MEMBERS, raids.RAID_SECONDS // 60},
+        "meaning.joins": {raids.BURST_JOINS},
+        "settings.raid_actions": {raids.LOCKDOWN_SECONDS // 60},
+        "meaning.newcomer": {FIRST_MESSAGES},
+        "notice.newcomer": {FIRST_MESSAGES},
+    }
+    for language in LANGUAGES:
+        for key, numbers in figures.items():
+            assert set(map(int, regex.findall(r"\d+", phrases(language)[key]))) == numbers
 
 
 @pytest.mark.parametrize(

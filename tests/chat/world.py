@@ -71,6 +71,20 @@ class World:
         """The one message that the bot answers with."""
         return (await self.say(user, text, where, **options)).reply
 
+    async def enter(self, *users, **options):
+        """The users join at once."""
+        before = len(self.server.sent)
+        for user in users:
+            await self.server.enter(user, **options)
+        await self.settle()
+        return self.server.sent[before:]
+
+    async def all_say(self, users, text):
+        """At once, each with their own number in place of `{}`."""
+        said = [await self.server.say(user, text.format(user)) for user in users]
+        await self.settle()
+        return said
+
     async def edit(self, said, text):
         return await self.act(self.server.edit(said, text))
 
@@ -89,10 +103,9 @@ class World:
         ladder = ("Strikes", *ladder) if ladder else ()
         await self.configure("Moderation rules", rule, step, *ladder)
 
-    async def reports(self, user=ADMIN, where=GROUP):
-        return next(
-            s for s in (await self.say(user, "/reports", where)).replies if s.viewer == user
-        )
+    async def reports(self, wanted=""):
+        said = await self.say(ADMIN, f"/reports {wanted}".strip())
+        return next(sent for sent in said.replies if sent.viewer == ADMIN)
 
     async def latest_case(self):
         page = await self.reports()

@@ -1,1 +1,5 @@
-"""Detectors only report. `policy` decides, `screening` acts, and `reports` shows what was done."""
+"""Moderation of group chats.
+
+`screening` looks at each message, `policy` decides, `enforcement` acts, and `reports` lets admins
+review what was done.
+"""

@@ -32,7 +32,7 @@ class FloodDetector:
         sent = self._senders[key] = self._senders.get(key) or deque(maxlen=4 * FLOOD_MESSAGES)
         if message.edited or (message.batch and sent and sent[-1].batch == message.batch):
             return []
-        letters = "".join(message.text.plain.casefold().split())
+        letters = "".join(message.content.plain.casefold().split())
         fingerprint = hash(letters) if len(letters) >= _SHORTEST_REPEAT else None
         sent.append(_Sent(message.time, message.batch, fingerprint))
 

@@ -1,181 +1,143 @@
-"""Shows cases to admins, in `/reports` and in the log chat, and lets them undo and mark them."""
+"""The `/reports` command, and the handlers of the buttons on a report."""
 
-from functools import partial
-from time import time
+import asyncio
 
 from nivaradi.bot.chat.context import ButtonContext, Chat, CommandContext
-from nivaradi.bot.chat.moderation import enforcement
-from nivaradi.bot.chat.platform import Button, Reply, Right
+from nivaradi.bot.chat.moderation import arguments, enforcement, raids, report_views, verdicts
+from nivaradi.bot.chat.moderation.policy import right_for
+from nivaradi.bot.chat.platform import Reply, Right
 from nivaradi.bot.chat.preferences import RuleAction
-from nivaradi.bot.chat.store.cases import DONE, PENDING, UNDONE, Case, Mark
-from nivaradi.bot.chat.text import Text, join, literal
+from nivaradi.bot.chat.store.cases import NOBODY, Case, CaseFilter, Mark
+from nivaradi.bot.chat.text import join
+from nivaradi.bot.chat.wording import LANGUAGES, phrases
 
 _PAGE = 5
-_LONGEST_EVIDENCE, _LONGEST_EXCERPT, _LONGEST_REASON = 800, 120, 200
+_OPEN = "open"
 
 
 async def list_reports(ctx: CommandContext) -> None:
-    chat = ctx.chat
-    await ctx.send_privately(_page(chat, 0), chat.button(chat.say("private.retry"), "reports", 0))
+    chat, wanted = ctx.chat, _read_filter(ctx)
+    retry = chat.button(chat.say("private.retry"), "reports", 0, wanted)
+    await ctx.send_privately(_list(chat, 0, wanted), retry)
 
 
-async def turn_page(ctx: ButtonContext, skip: str) -> None:
-    await ctx.show_privately(_page(ctx.chat, max(int(skip), 0)))
+async def turn_page(ctx: ButtonContext, skip: str, wanted: str = "") -> None:
+    await ctx.show_privately(_list(ctx.chat, max(int(skip), 0), wanted))
 
 
 async def show_case(ctx: ButtonContext, number: str) -> None:
-    await ctx.show_privately(_view(ctx.chat, _find(ctx, number)))
+    await ctx.show_privately(report_views.page(ctx.chat, _find(ctx, number)[0]))
 
 
 async def undo(ctx: ButtonContext, number: str) -> None:
-    await _take_back(ctx, _find(ctx, number))
-    await ctx.show(_view(ctx.chat, _find(ctx, number)))
+    cases = _find(ctx, number)
+    await ctx.chat.require(ctx.query.sender, enforcement.right_to_undo(cases))
+    verdicts.withdraw(ctx.chat, cases)
+    await enforcement.undo(ctx.chat, cases)
+    await _refresh(ctx, cases)
 
 
-async def mark(ctx: ButtonContext, number: str, decision: str) -> None:
-    case = _find(ctx, number)
-    if Mark(decision) is Mark.WRONG:
-        await _take_back(ctx, case)
-    if _find(ctx, number).text:
-        ctx.chat.store.cases.update(case, mark=decision)
-    await ctx.show(_view(ctx.chat, _find(ctx, number)))
-
-
-def send_to_log(chat: Chat, case: Case) -> None:
-    if chat.preferences.log:
-        chat.services.outbox.submit(chat.id, "log", partial(_log, chat, case.id))
-
-
-def announcement(chat: Chat, case: Case) -> Text:
-    """What the group is told. It names no evidence, and claims only what has been done."""
-    say = chat.say
-    done = {action for action, outcome in case.outcomes.items() if outcome == DONE}
-    lines = [say("notice.rule", name=_name(case), rule=say.name("rule", case.rule))]
-    lines += (_done(chat, case, action) for action in RuleAction if action.key in done)
-    if RuleAction.BAN.key not in done:
-        lines.append(say("notice.strikes", count=len(chat.store.cases.strikes(chat.id, case.user))))
-    return join(lines, " ")
-
-
-def summary(chat: Chat, case: Case) -> Text:
-    say = chat.say
-    rule = say.name("rule", case.rule) + (f" {case.score:.0%}" if case.score else "")
-    age = say.duration(time() - case.time)
-    return say("case.summary", number=case.id or 0, rule=rule, name=_name(case), age=age)
-
-
-def outcome_text(chat: Chat, case: Case, action: RuleAction, outcome: str) -> Text:
-    say = chat.say
-    if outcome == DONE:
-        return _done(chat, case, action)
-    if outcome in (PENDING, UNDONE):
-        return say(f"case.{outcome}", action=say.name("action", action.key))
-    return say(
-        "case.refused", action=say.name("action", action.key), reason=say(f"refusal.{outcome}")
-    )
-
-
-async def _log(chat: Chat, number: int | None) -> None:
-    place, case = chat.preferences.log, chat.store.cases.get(chat.id, number)
-    if not place or not case:
-        return
-    # An admin who had the log sent to themselves may be an admin no more.
-    if place.private and not (await chat.platform.permissions_of(chat.id, place.chat)).rights:
-        chat.change(log=None)
+async def mark(ctx: ButtonContext, number: str, verdict: str) -> None:
+    chat, cases = ctx.chat, _find(ctx, number)
+    if Mark(verdict) is Mark.WRONG:
+        await chat.require(ctx.query.sender, enforcement.right_to_undo(cases))
+        verdicts.give(chat, cases, Mark.WRONG)
+        await enforcement.undo(chat, cases)
     else:
-        await chat.send(place, _view(chat, case))
+        await chat.require(ctx.query.sender, Right.DELETE)
+        verdicts.give(chat, cases, Mark(verdict))
+        await enforcement.delete_all(chat, report_views.offenders(cases))
+        await verdicts.delete_copies(chat, cases)
+    await _refresh(ctx, cases)
 
 
-def _find(ctx: ButtonContext, number: str) -> Case:
+async def act(ctx: ButtonContext, number: str, name: str) -> None:
+    """Delete, Mute or Ban. As under the rules, a mute or a ban takes the message too."""
+    chat, cases, action = ctx.chat, _find(ctx, number), RuleAction[name.upper()]
+    if action < RuleAction.DELETE:
+        raise chat.error("button.expired")
+    own = await chat.require(ctx.query.sender, right_for(action))
+    accused = report_views.offenders(cases)
+    if action > RuleAction.DELETE:
+        members = list({c.user: c for c in reversed(accused) if c.user != NOBODY}.values())
+        theirs = await asyncio.gather(*(chat.permissions_of(case.user) for case in members))
+        members = [case for case, held in zip(members, theirs, strict=True) if own.outranks(held)]
+        if not members:
+            raise chat.error("manual.protected")
+        await asyncio.gather(*(_punish(chat, case, action) for case in members))
+        accused = [case for case in accused if case.user in {member.user for member in members}]
+    if Right.DELETE in own.rights:
+        await enforcement.delete_all(chat, accused)
+    await _refresh(ctx, cases)
+
+
+async def lock_down(ctx: ButtonContext, number: str) -> None:
+    cases = _find(ctx, number)
+    if report_views.can_lock_down(ctx.chat, cases[0]):
+        await raids.lock_down(ctx.chat, cases[0])
+    await _refresh(ctx, cases)
+
+
+async def delete_recent(ctx: ButtonContext, number: str, in_report: str) -> None:
+    """Delete what a banned member wrote lately."""
+    chat, cases = ctx.chat, _find(ctx, number)
+    if not cases[0].banned:
+        raise chat.error("button.expired")
+    messages = chat.recent.from_member(chat.id, cases[0].user)
+    await enforcement.purge(chat, messages)
+    if in_report == "1":
+        await _refresh(ctx, cases)
+    else:
+        await ctx.show(Reply(chat.say("count.delete", count=len(messages))))
+
+
+async def _punish(chat: Chat, case: Case, action: RuleAction) -> None:
+    if action is RuleAction.BAN:
+        await enforcement.ban(chat, case)
+    else:
+        await enforcement.mute_at_least(chat, case, chat.preferences.mute_seconds)
+
+
+def _find(ctx: ButtonContext, number: str) -> list[Case]:
+    """The case, and those under it."""
     if not (case := ctx.chat.store.cases.get(ctx.chat.id, int(number))):
         raise ctx.chat.error("case.gone")
-    return case
+    return ctx.chat.store.cases.with_children(case)
 
 
-async def _take_back(ctx: ButtonContext, case: Case) -> None:
-    """Lift the strike and the sanction, unless another case calls for it, and restore the text."""
-    chat, cases, platform = ctx.chat, ctx.chat.store.cases, ctx.chat.platform
-    muted, deleted = case.muted_until > time(), case.outcomes.get(RuleAction.DELETE.key) == DONE
-    if case.banned or muted or deleted or case.strike_until > time():
-        right = Right.BAN if case.banned else Right.DELETE if deleted and not muted else Right.MUTE
-        await chat.require(ctx.query.sender, right)
-    others = [other for other in cases.live(chat.id, case.user) if other.id != case.id]
-    if case.banned:
-        if not any(other.banned for other in others):
-            await platform.unban(chat.id, case.user)
-        enforcement.note_lifted(chat, [case], RuleAction.BAN)
-    if muted:
-        if not any(other.banned or other.muted_until > time() for other in others):
-            await platform.unmute(chat.id, case.user)
-        enforcement.note_lifted(chat, [case], RuleAction.MUTE)
-    warned = case.outcomes.get(RuleAction.WARN.key) == DONE
-    cases.update(case, {RuleAction.WARN.key: UNDONE} if warned else {}, strike_until=0)
-    if deleted and case.text:
-        text = literal(case.text, len(case.text))
-        await chat.send(case.place, Reply(chat.say("notice.restored", name=_name(case), text=text)))
-        cases.update(case, {RuleAction.DELETE.key: UNDONE})
+async def _refresh(ctx: ButtonContext, cases: list[Case]) -> None:
+    await ctx.show(report_views.page(ctx.chat, cases[0]))
 
 
-def _page(chat: Chat, skip: int) -> Reply:
-    say = chat.say
-    cases = chat.store.cases.latest(chat.id, _PAGE + 1, skip)
+def _read_filter(ctx: CommandContext) -> str:
+    """As a button carries it: `open` or a rule's key, a comma, and a member's id."""
+    kinds = {"": "", _OPEN: _OPEN}
+    for language in LANGUAGES:
+        for key, label in phrases(language).items():
+            if key.startswith("rule."):
+                rule = key.removeprefix("rule.")
+                kinds |= {rule: rule, label.casefold(): rule}
+    user, words, replied_to = "", ctx.words, ctx.message.replied_to
+    if words.casefold() not in kinds or (
+        replied_to and replied_to.sender.id != ctx.chat.platform.me.id
+    ):
+        member, words = arguments.target(ctx)
+        user = str(member.id)
+    if words.casefold() not in kinds:
+        raise ctx.usage_error()
+    return f"{kinds[words.casefold()]},{user}".rstrip(",")
+
+
+def _list(chat: Chat, skip: int, wanted: str) -> Reply:
+    kind, _, user = wanted.partition(",")
+    chosen = CaseFilter(None if kind == _OPEN else kind, int(user) if user else None, kind == _OPEN)
+    say, cases = chat.say, chat.store.cases.reports(chat.id, chosen, _PAGE + 1, skip)
     if not cases:
-        return Reply(chat.titled(say("case.none")))
-    entries = (
-        join([summary(chat, c), _evidence(chat, c, _LONGEST_EXCERPT), _outcomes(chat, c)], "\n")
-        for c in cases[:_PAGE]
-    )
-    moves = [chat.button("‹", "reports", max(skip - _PAGE, 0))] if skip else []
+        return Reply(chat.titled(say("case.none_such" if wanted else "case.none")))
+    moves = [chat.button("‹", "reports", max(skip - _PAGE, 0), wanted)] if skip else []
     if len(cases) > _PAGE:
-        moves.append(chat.button("›", "reports", skip + _PAGE))
+        moves.append(chat.button("›", "reports", skip + _PAGE, wanted))
     openers = [chat.button(f"#{case.id}", "case", case.id) for case in cases[:_PAGE]]
+    entries = (report_views.excerpt(chat, case) for case in cases[:_PAGE])
     text = join([chat.titled(say("case.list")), *entries], "\n\n")
     return Reply(text, [row for row in (openers, moves) if row])
-
-
-def _view(chat: Chat, case: Case) -> Reply:
-    say = chat.say
-    lines = [chat.titled(summary(chat, case)), _evidence(chat, case, _LONGEST_EVIDENCE)]
-    if case.reason:
-        lines.append(say("case.reason", reason=literal(case.reason, _LONGEST_REASON)))
-    if case.actor_name:
-        lines.append(say("case.actor", name=literal(case.actor_name)))
-    lines += _outcomes(chat, case), say("case.user", user=literal(str(case.user)))
-    return Reply(join(lines, "\n"), _buttons(chat, case))
-
-
-def _buttons(chat: Chat, case: Case) -> list[list[Button]]:
-    say = chat.say
-    restorable = case.text and case.outcomes.get(RuleAction.DELETE.key) == DONE
-    undoable = restorable or case.banned or max(case.strike_until, case.muted_until) > time()
-    marks = [chat.button(say(f"mark.{m}"), "mark", case.id, m) for m in Mark if m is not case.mark]
-    moves = [chat.button(say("button.undo"), "undo", case.id)] if undoable else []
-    moves.append(chat.button(say("case.list"), "reports", 0))
-    return [marks, moves] if case.text else [moves]
-
-
-def _outcomes(chat: Chat, case: Case) -> Text:
-    say = chat.say
-    lines = [
-        outcome_text(chat, case, RuleAction[s.upper()], what) for s, what in case.outcomes.items()
-    ]
-    lines = lines or [say("case.recorded")]
-    if (left := case.strike_until - time()) > 0:
-        lines.append(say("case.strike", left=say.duration(left)))
-    if case.mark:
-        lines.append(say("case.marked", mark=say(f"mark.{case.mark}")))
-    return join(lines, " ")
-
-
-def _done(chat: Chat, case: Case, action: RuleAction) -> Text:
-    return chat.say(f"done.{action.key}", length=chat.say.duration(case.muted_until - case.time))
-
-
-def _evidence(chat: Chat, case: Case, longest: int) -> Text:
-    return literal(case.text or "", longest) or chat.say(
-        "case.no_text" if case.name else "case.erased"
-    )
-
-
-def _name(case: Case) -> Text:
-    return literal(case.name or str(case.user))

@@ -6,10 +6,10 @@ from nivaradi.bot.chat.store.answers import Answers
 from nivaradi.bot.chat.store.cases import LIVE, Cases
 from nivaradi.bot.chat.store.chats import Chats
 from nivaradi.bot.chat.store.database import Database, Repository
+from nivaradi.bot.chat.store.newcomers import Newcomers
 from nivaradi.bot.chat.store.pairs import Pairs
 
-_ANSWER_SECONDS = 2 * DAY
-_ERASED = "name = NULL, text = NULL, reason = NULL, mark = NULL"
+_ANSWER_SECONDS, _NEWCOMER_SECONDS, _UNVERIFIED_SECONDS = 2 * DAY, 30 * DAY, 365 * DAY
 
 
 class Store(Repository):
@@ -21,21 +21,24 @@ class Store(Repository):
         self.answers = Answers(database, platform)
         self.pairs = Pairs(database, platform)
         self.cases = Cases(database, platform)
+        self.newcomers = Newcomers(database, platform)
 
     def forget(self, user: int) -> None:
-        """Erase a person's text and name from every chat. What is still in force stays."""
+        """Erase a user's text and name from every chat. The cases about them stay."""
         ours, theirs = "WHERE platform = :platform AND", ":user IN (teacher, author)"
         if self._database.erase(
             f"DELETE FROM pairs {ours} {theirs}",
             f"DELETE FROM entries {ours} ({theirs} OR chat = :user)",
             f"DELETE FROM opt_ins {ours} user = :user",
-            f"DELETE FROM cases {ours} user = :user AND NOT {LIVE}",
-            f"UPDATE cases SET {_ERASED} {ours} user = :user AND name NOTNULL",
+            # The reason of a member's report is the reporter's text.
+            "UPDATE cases SET name = NULL, text = NULL,"
+            " reason = CASE rule WHEN 'report' THEN reason END"
+            f" {ours} user = :user AND coalesce(name, text) NOTNULL",
             f"UPDATE cases SET actor = NULL, actor_name = NULL, reason = NULL {ours} actor = :user",
             platform=self._platform,
             user=user,
         ):
-            self.chats.drop_cache()
+            self._drop_caches()
 
     def migrate_chat(self, old: int, new: int) -> None:
         """Follow a chat to its new id. Doing so twice does no harm."""
@@ -46,6 +49,7 @@ class Store(Repository):
             f"UPDATE cases SET chat = :new, message = NULL {ours} chat = :old",
             f"UPDATE OR REPLACE entries SET chat = :new {ours} chat = :old",
             f"UPDATE OR REPLACE opt_ins SET chat = :new {ours} chat = :old",
+            f"UPDATE OR REPLACE newcomers SET chat = :new {ours} chat = :old",
             # Merged, since a message that was still on its way can leave a row under either id.
             f"INSERT INTO chats SELECT platform, :new, preferences FROM chats {ours} chat = :old"
             " ON CONFLICT (platform, chat)"
@@ -55,7 +59,11 @@ class Store(Repository):
             f" {ours} json_extract(preferences, '$.log.chat') = :old",
         )
         self._write(*queries, old=old, new=new)
+        self._drop_caches()
+
+    def _drop_caches(self) -> None:
         self.chats.drop_cache()
+        self.cases.drop_cache()
 
 
 def expire(database: Database, settings: ChatSettings) -> None:
@@ -64,8 +72,15 @@ def expire(database: Database, settings: ChatSettings) -> None:
         "DELETE FROM answers WHERE time < :now - :answers",
         "DELETE FROM pairs WHERE time < :now - :pairs AND NOT approved",
         f"DELETE FROM cases WHERE time < :now - :evidence AND NOT {LIVE}",
-        f"UPDATE cases SET {_ERASED}, actor_name = NULL"
-        " WHERE time < :now - :evidence AND coalesce(name, actor_name) NOTNULL",
+        "UPDATE cases SET name = NULL, actor_name = NULL, text = NULL, reason = NULL, mark = NULL,"
+        " digest = NULL WHERE time < :now - :evidence"
+        " AND coalesce(name, actor_name, reason, mark) NOTNULL",
+        "UPDATE cases SET parent = NULL"
+        " WHERE parent NOTNULL AND parent NOT IN (SELECT id FROM cases)",
+        "DELETE FROM newcomers"
+        " WHERE joined < :now - CASE WHEN unverified THEN :unverified ELSE :newcomers END",
+        newcomers=_NEWCOMER_SECONDS,
+        unverified=_UNVERIFIED_SECONDS,
         answers=_ANSWER_SECONDS,
         pairs=settings.pair_days * DAY,
         evidence=settings.evidence_days * DAY,

@@ -45,6 +45,16 @@ class Chats(Repository):
             self._lists[chat] = lists
         return lists
 
+    def lists_revision(self, chat: int) -> int:
+        """A number that changes whenever the chat's lists do. Ids are never used again."""
+        return hash(tuple(entry.id for entries in self.lists(chat).values() for entry in entries))
+
+    def groups(self, count: int) -> list[int]:
+        """Some of the chats that have a title, which private ones lack."""
+        where = "platform = :platform AND json_extract(preferences, '$.title') NOTNULL"
+        rows = self._read(f"SELECT chat FROM chats WHERE {where} LIMIT :count", count=count)
+        return [chat for (chat,) in rows]
+
     def add_entry(
         self,
         chat: int,

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from nivaradi.bot.chat.store.cases import Mark
+from nivaradi.bot.chat.store.cases import MARKS_TEXT, Mark
 from nivaradi.bot.chat.store.database import Database
 
 _CHOSEN = "id IN (SELECT value FROM json_each(:ids))"
@@ -24,7 +24,6 @@ def reject(database: Database, numbers: Sequence[int]) -> None:
 
 def marks(database: Database, kind: Mark) -> dict[str, bool]:
     """Each marked text, and whether it is of this kind. Of two marks, the later case's stands."""
-    query = (
-        "SELECT text, mark FROM cases WHERE mark IN (:kind, :wrong) AND text NOTNULL ORDER BY id"
-    )
+    where = f"{MARKS_TEXT} AND mark IN (:kind, :wrong) AND text NOTNULL"
+    query = f"SELECT text, mark FROM cases WHERE {where} ORDER BY id"
     return {text: mark == kind for text, mark in database.read(query, kind=kind, wrong=Mark.WRONG)}

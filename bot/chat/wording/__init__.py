@@ -25,6 +25,9 @@ class Wording:
             parts += words, value if isinstance(value, Text) else str(value)
         return join(parts)
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._phrases
+
     def name(self, table: str, key: str) -> str:
         """What to call a rule or a stage. One that a plugin added goes by its own name."""
         return self._phrases.get(f"{table}.{key}", key)

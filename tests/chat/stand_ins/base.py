@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aiohttp import web
 
 BOT, ADMIN, AMAL, BIMAL = 900_001, 100_001, 100_002, 100_003
-EVERY_RIGHT = frozenset({"configure", "delete", "mute", "ban"})
+EVERY_RIGHT = frozenset({"configure", "delete", "mute", "kick", "ban"})
 
 
 def name_of(user):
@@ -86,6 +86,10 @@ class StandIn:
         self.unreachable = set()
         """People to whom the bot may not write in private."""
         self.left = set()
+        self.absent = set()
+        """Those who are not in a group, by group and user."""
+        self.names = {}
+        """Display names that differ from the username."""
         self.sent, self.requests, self.notes = [], [], []
         self.deleted, self.banned, self.muted = set(), set(), {}
         self.faults = defaultdict(list)

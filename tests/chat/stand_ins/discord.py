@@ -13,7 +13,8 @@ from tests.chat.stand_ins import discord_objects as objects
 from tests.chat.stand_ins.base import BOT, GROUP, PRIVATE, RejectedError, Said, Sent, StandIn
 
 _EPOCH_MILLISECONDS = 1_420_070_400_000
-_MESSAGE_CONTENT, _EPHEMERAL = 1 << 15, 64
+_MEMBERS, _MESSAGE_CONTENT, _EPHEMERAL = 1 << 1, 1 << 15, 64
+_JOIN_MESSAGE, _THINKING = 7, 5
 _HEARTBEAT, _IDENTIFY, _RESUME, _RECONNECT, _HELLO, _ACKNOWLEDGED = 1, 2, 6, 7, 10, 11
 _STRING, _CHANNEL = 3, 7
 _MARKUP = re.compile(r"`([^`]*)`|\*\*(.+?)\*\*|__(.+?)__")
@@ -31,6 +32,8 @@ class Discord(StandIn):
         self.denied = {}
         """Permissions that everyone lacks, by channel."""
         self.commands, self.identified, self.forbidden = [], [], []
+        self.grants_members_intent, self.posts_joins, self.requires_2fa = True, True, False
+        self.joined = {}
         self.retry_after = 0.05
         self._socket = None
         self._interactions = {}
@@ -47,6 +50,8 @@ class Discord(StandIn):
             f"POST {messages}": self._send,
             f"PATCH {messages}/{{message}}": self._edit,
             f"DELETE {messages}/{{message}}": self._delete,
+            f"POST {messages}/bulk-delete": self._delete_many,
+            "DELETE /guilds/{guild}/members/{user}": self._kick,
             "GET /guilds/{guild}/members/{user}": self._get_member,
             "PATCH /guilds/{guild}/members/{user}": self._time_out,
             "PUT /guilds/{guild}/bans/{user}": self._ban,
@@ -86,8 +91,13 @@ class Discord(StandIn):
             message["member"] = self._member(where.group, user)
         if kind == "forward":
             message |= {"content": "", "message_snapshots": [objects.snapshot(text)]}
+        if kind == "button":
+            message |= {"content": "", "message_snapshots": [objects.snapshot("look", text)]}
+        if kind == "poll":
+            question, *options = text.split("|")
+            message |= {"content": "", "poll": objects.poll(question, options)}
         if reply_to:
-            quoted = self._payload(reply_to)
+            quoted = self._payload(reply_to) | ({} if self._is_shown(reply_to) else {"content": ""})
             reference = {"message_id": quoted["id"], "channel_id": quoted["channel_id"]}
             message |= {"type": 19, "message_reference": reference, "referenced_message": quoted}
         said = Said(int(message["id"]), user, where, text, message)
@@ -104,8 +114,41 @@ class Discord(StandIn):
         await self.dispatch("MESSAGE_UPDATE", said.payload)
 
     async def redeliver(self, said):
-        hidden = not self.hears_everything and said.where != PRIVATE and str(BOT) not in said.text
-        await self.dispatch("MESSAGE_CREATE", said.payload | ({"content": ""} if hidden else {}))
+        # The bot lacks Manage Threads, and nobody has added it to the private thread.
+        if said.where.channel != objects.PRIVATE_THREAD:
+            blank = {} if self._is_shown(said) else {"content": ""}
+            await self.dispatch("MESSAGE_CREATE", said.payload | blank)
+
+    async def forward(self, user, said):
+        """To the bot, in private. Discord says which message it was, but not who wrote it."""
+        message = objects.message(self._snowflake(), user, PRIVATE, "")
+        source = {
+            key: said.payload[key] for key in ("channel_id", "guild_id") if key in said.payload
+        }
+        message["message_reference"] = source | {"type": 1, "message_id": str(said.id)}
+        message["message_snapshots"] = [objects.snapshot(said.text)]
+        await self.dispatch("MESSAGE_CREATE", message)
+        return Said(int(message["id"]), user, PRIVATE, said.text, message)
+
+    async def enter(self, user, where=GROUP):
+        """A member joins. The event needs an intent, and the server may post a message too."""
+        if (key := (where.group, user)) in self.banned:
+            return
+        self.absent.discard(key)
+        self.joined[key] = datetime.now(UTC).isoformat()
+        member, guild = self._member(*key), {"guild_id": str(objects.guild_id(where.group))}
+        if self.identified[-1] & _MEMBERS:
+            await self.dispatch("GUILD_MEMBER_ADD", member | guild)
+        if self.posts_joins:
+            message = objects.message(self._snowflake(), user, where, "")
+            await self.dispatch(
+                "MESSAGE_CREATE", message | {"type": _JOIN_MESSAGE, "member": member}
+            )
+
+    def _is_shown(self, message):
+        """Without the content intent, only what is meant for the bot, or is its own, has text."""
+        is_for_bot = message.where == PRIVATE or message.user == BOT or str(BOT) in message.text
+        return self.hears_everything or is_for_bot
 
     async def press(self, user, sent, data):
         await self._interact(user, sent.where, 3, {"custom_id": data, "component_type": 2}, sent)
@@ -145,7 +188,7 @@ class Discord(StandIn):
             data["target_id"] = str(target.id)
             resolved["messages"][str(target.id)] = self._payload(target)
         for option in command.get("options", ()):
-            pattern = r"\S+" if option["name"] == "duration" else "(?s:.+)"
+            pattern = r"\d\S*" if option["name"] == "duration" else "(?s:.+)"
             if option["type"] != _STRING:
                 pattern = r"<#(\d+)>" if option["type"] == _CHANNEL else r"<@&?(\d+)>"
             if match := re.match(pattern, rest):
@@ -201,7 +244,8 @@ class Discord(StandIn):
 
     async def _identify(self, socket, data):
         self.identified.append(data["intents"])
-        if data["intents"] & _MESSAGE_CONTENT and not self.hears_everything:
+        refused = _MESSAGE_CONTENT * (not self.hears_everything)
+        if data["intents"] & (refused | _MEMBERS * (not self.grants_members_intent)):
             await socket.close(code=4014)
             return
         guilds = [self._guild(group) | {"unavailable": False} for group in self.groups]
@@ -227,6 +271,7 @@ class Discord(StandIn):
                 result, status = answer(request, body), 200
             except RejectedError as error:
                 result = {"message": error.description, "code": 0, "retry_after": self.retry_after}
+                result |= error.details
                 status = error.status
                 self.forbidden += [request.path] if status == 403 else []
             self.changed()
@@ -265,13 +310,21 @@ class Discord(StandIn):
         self.fail_as_planned("delete", request)
         if (number := int(request.match_info["message"])) in self.deleted:
             raise RejectedError(404, "Unknown Message")
-        if "delete" not in self.bot_rights and not self.find(number):
-            raise RejectedError(403, "Missing Permissions")
+        if not self.find(number):
+            self._check_right("delete")
         self.deleted.add(number)
+
+    def _delete_many(self, request, body):
+        self.require(2 <= len(body["messages"]) <= 100, "bad number of messages")
+        self._check_right("delete")
+        self.deleted.update(map(int, body["messages"]))
+
+    def _kick(self, request, body):
+        self.absent.add(self._punishable(request, "kick"))
 
     def _get_member(self, request, body):
         self.fail_as_planned("member", request)
-        if (key := self._key(request)) in self.banned:
+        if (key := self._key(request)) in self.absent:
             raise RejectedError(404, "Unknown Member")
         return self._member(*key)
 
@@ -286,7 +339,8 @@ class Discord(StandIn):
 
     def _ban(self, request, body):
         self.require(request.query["delete_message_seconds"] == "0", "messages would be wiped")
-        self.banned.add(self._punishable(request, "ban"))
+        self.banned.add(key := self._punishable(request, "ban"))
+        self.absent.add(key)
 
     def _unban(self, request, body):
         if (key := self._punishable(request, "ban")) not in self.banned:
@@ -303,6 +357,9 @@ class Discord(StandIn):
         self.fail_as_planned("send", request)
         interaction = self._interactions[request.match_info["token"]]
         self.require("deferred" in interaction, "the interaction was never acknowledged")
+        self.require(
+            interaction["sent"] or "answer" in interaction, "a first follow-up is deprecated"
+        )
         where, is_private = interaction["where"], body.get("flags", 0) & _EPHEMERAL
         viewer = interaction["user"] if is_private or where == PRIVATE else None
         if interaction["sent"] and viewer:
@@ -310,7 +367,17 @@ class Discord(StandIn):
         return self._post(Sent(self._snowflake(), where, viewer), body)
 
     def _edit_original(self, request, body):
-        return self._fill(self._interactions[request.match_info["token"]]["sent"], body)
+        self.fail_as_planned("send", request)
+        interaction = self._interactions[request.match_info["token"]]
+        if sent := interaction["sent"] or interaction.get("answer"):
+            return self._fill(sent, body)
+        deferral, where = interaction["deferred"], interaction["where"]
+        self.require(deferral["type"] == _THINKING, "there is no response to edit")
+        is_private = where == PRIVATE or deferral.get("data", {}).get("flags", 0) & _EPHEMERAL
+        interaction["answer"] = Sent(
+            self._snowflake(), where, interaction["user"] if is_private else None
+        )
+        return self._post(interaction["answer"], body)
 
     def _post(self, sent, body):
         payload = self._fill(sent, body)
@@ -322,6 +389,7 @@ class Discord(StandIn):
         buttons = [button for row in rows for button in row["components"]]
         self.require(content.strip() and len(content) <= self.text_limit, "bad length of content")
         self.require(len(rows) <= 5, "too many rows of buttons")
+        self.require(all(len(row["components"]) <= 5 for row in rows), "a row is too long")
         self.require(len({b["custom_id"] for b in buttons}) == len(buttons), "an id is repeated")
         mentions = re.findall(r"@everyone|@here|<@[!&]?\d+>", content)
         sent.pings = [] if body.get("allowed_mentions") == {"parse": []} else mentions or ["?"]
@@ -333,15 +401,24 @@ class Discord(StandIn):
 
     def _punishable(self, request, right):
         key = self._key(request)
-        if right not in self.bot_rights or objects.HIGH_ROLE in self.roles[key[1]]:
+        self._check_right(right)
+        if {objects.HIGH_ROLE, objects.TIED_ABOVE} & {*self.roles[key[1]]}:
             raise RejectedError(403, "Missing Permissions")
         return key
+
+    def _check_right(self, right):
+        if right not in self.bot_rights:
+            raise RejectedError(403, "Missing Permissions")
+        if self.requires_2fa and right != "mute":
+            raise RejectedError(403, "Two factor is required for this operation", code=60003)
 
     def _key(self, request):
         return objects.group_of(request.match_info["guild"]), int(request.match_info["user"])
 
     def _member(self, group, user):
-        return objects.member(user, self.admins.get((group, user), ()), self.roles[user])
+        rights, joined = self.admins.get((group, user), ()), self.joined.get((group, user))
+        member = objects.member(user, rights, self.roles[user], joined)
+        return member | {"nick": self.names.get(user)}
 
     def _guild(self, group):
         return objects.guild(group, self.bot_rights, self.denied)

@@ -56,6 +56,16 @@ def user_object(user, is_bot=False):
     return {"id": user, "is_bot": is_bot or user == BOT, "first_name": name, "username": name}
 
 
+def poll_object(question, options):
+    choices = [
+        {"persistent_id": str(number), "text": option, "voter_count": 0}
+        for number, option in enumerate(options)
+    ]
+    switches = "is_closed", "is_anonymous", "allows_multiple_answers", "allows_revoting"
+    poll = {"id": "1", "type": "regular", "question": question, "total_voter_count": 0}
+    return poll | dict.fromkeys([*switches, "members_only"], False) | {"options": choices}
+
+
 class Telegram(StandIn):
     name = "telegram"
     token = "900001:stand-in_SECRET"
@@ -64,6 +74,10 @@ class Telegram(StandIn):
     def __init__(self):
         super().__init__()
         self.basic_groups, self.anonymous = set(), set()
+        self.hides_members = False
+        self.ban_ends = {}
+        self.threads = {}
+        """The channel's post that each comment is under, the bot's own included."""
         self.moved, self.delays = {}, {}
         self.retry_after = 1
         self.inline_answers, self.menus = [], []
@@ -71,7 +85,7 @@ class Telegram(StandIn):
         """Those that the bot has not confirmed."""
         self._update_ids, self._message_ids = count(1), count(1)
         self._topics = defaultdict(set)
-        self._polling = False
+        self._polling, self._allowed_updates = False, ()
 
     def application(self):
         application = web.Application()
@@ -104,13 +118,19 @@ class Telegram(StandIn):
             "message_id": next(self._message_ids),
             "date": int(time.time() - age),
             "chat": self.chat(where, user),
-            "from": user_object(user, is_bot=kind == "bot"),
+            "from": self._user(user) | ({"is_bot": True} if kind == "bot" else {}),
         }
         if kind == "caption":
             message["photo"] = [{"file_id": "a", "file_unique_id": "a", "width": 1, "height": 1}]
         if kind == "forward":
             origin = {"type": "hidden_user", "date": 1, "sender_user_name": "someone"}
             message["forward_origin"] = origin
+        if kind == "poll":
+            question, *options = text.split("|")
+            message["poll"], text = poll_object(question, options), ""
+        if kind == "button":
+            button = {"text": "Open", "url": text}
+            message["reply_markup"], text = {"inline_keyboard": [[button]]}, "look"
         if where.channel:
             self._topics[where.group].add(where.channel)
             created = {"name": "topic", "icon_color": 1}
@@ -120,7 +140,10 @@ class Telegram(StandIn):
         if reply_to:
             quoted = reply_to.payload if isinstance(reply_to, Said) else self._message(reply_to)
             message["reply_to_message"] = {k: v for k, v in quoted.items() if "reply" not in k}
-            message.setdefault("message_thread_id", reply_to.id)
+            is_post = quoted.get("is_automatic_forward")
+            if post := reply_to.id if is_post else self.threads.get(reply_to.id):
+                self.threads[message["message_id"]] = post
+            message.setdefault("message_thread_id", post or reply_to.id)
         said = Said(message["message_id"], user, where, text, message | extra)
         self._write(said, text, entities)
         self.push(message=said.payload)
@@ -129,6 +152,31 @@ class Telegram(StandIn):
     async def edit(self, said, text):
         self._write(said, text)
         self.push(edited_message=said.payload | {"edit_date": int(time.time())})
+
+    async def forward(self, user, said, hidden=False):
+        """To the bot, in private. Telegram says who wrote the message and when, but not where."""
+        author = said.payload["from"]
+        origin = {"type": "user", "sender_user": author}
+        if hidden:
+            origin = {"type": "hidden_user", "sender_user_name": author["first_name"]}
+        origin["date"] = said.payload["date"]
+        return await self.say(user, said.text, PRIVATE, forward_origin=origin)
+
+    async def enter(self, user, where=GROUP, by=None):
+        """A member joins. Telegram tells of it twice, if the bot has asked for both."""
+        if (where.group, user) in self.banned:
+            return
+        self.absent.discard((where.group, user))
+        shared = {
+            "chat": self.chat(where),
+            "from": self._user(by or user),
+            "date": int(time.time()),
+        }
+        number, joined = next(self._message_ids), self._user(user)
+        self.push(message=shared | {"message_id": number, "new_chat_members": [joined]})
+        if "chat_member" in self._allowed_updates and self.bot_rights:
+            old, new = ({"status": status, "user": joined} for status in ("left", "member"))
+            self.push(chat_member=shared | {"old_chat_member": old, "new_chat_member": new})
 
     async def touch(self, said):
         """An edit that changes no text, as a reaction or a preview brings."""
@@ -169,6 +217,9 @@ class Telegram(StandIn):
 
     async def connected(self):
         await self.until(lambda: self._polling)
+
+    def _user(self, user):
+        return user_object(user) | {"first_name": self.names.get(user, name_of(user))}
 
     def _write(self, said, text, entities=()):
         found = [
@@ -220,7 +271,7 @@ class Telegram(StandIn):
         self.menus.append(body)
 
     async def _get_updates(self, body):
-        self._polling = True
+        self._polling, self._allowed_updates = True, body["allowed_updates"]
         self.updates = [u for u in self.updates if u["update_id"] >= body.get("offset", 0)]
         self.changed()
         with suppress(TimeoutError):
@@ -234,11 +285,15 @@ class Telegram(StandIn):
         self.require(where.channel in {0, *self._topics[where.group]}, "message thread not found")
         quoted = body.get("reply_parameters", {})
         if quoted.get("message_id") in self.deleted:
-            self.require(quoted.get("allow_sending_without_reply"), "replied message not found")
+            if not quoted.get("allow_sending_without_reply"):
+                raise RejectedError(400, "Bad Request: message to be replied not found")
+            quoted = {}
         viewer = chat if where == PRIVATE else None
         sent = Sent(next(self._message_ids), where, viewer, quoted.get("message_id"))
         self._fill(sent, body)
         self.sent.append(sent)
+        if sent.reply_to in {*self.threads, *self.threads.values()}:
+            self.threads[sent.id] = self.threads.get(sent.reply_to, sent.reply_to)
         return self._message(sent)
 
     async def _edit_message_text(self, body):
@@ -256,6 +311,12 @@ class Telegram(StandIn):
             raise RejectedError(400, "Bad Request: message can't be deleted")
         self.deleted.add(body["message_id"])
 
+    async def _delete_messages(self, body):
+        self.require(1 <= len(body["message_ids"]) <= 100, "bad number of messages")
+        if "delete" not in self.bot_rights:
+            raise RejectedError(400, "Bad Request: message can't be deleted")
+        self.deleted.update(body["message_ids"])
+
     async def _answer_callback_query(self, body):
         self.require(len(body.get("text", "")) <= 200, "the note is too long")
         self.notes += [body["text"]] if "text" in body else []
@@ -264,6 +325,8 @@ class Telegram(StandIn):
         self.inline_answers.append(body)
 
     async def _get_chat_member(self, body):
+        if self.hides_members and not self.bot_rights and body["user_id"] != BOT:
+            raise RejectedError(400, "Bad Request: CHAT_ADMIN_REQUIRED")
         return self._member(self._where(body).group, body["user_id"])
 
     async def _get_chat_administrators(self, body):
@@ -283,9 +346,21 @@ class Telegram(StandIn):
             self.muted[key] = seconds
 
     async def _ban_chat_member(self, body):
-        self.banned.add(self._punishable(body, "ban"))
+        key = self._punishable(body, "ban")
+        self.absent.add(key)
+        # A basic group has no list of banned members.
+        if key[0] not in self.basic_groups:
+            self.banned.add(key)
+            self.ban_ends[key] = seconds = (
+                body.get("until_date") and body["until_date"] - time.time()
+            )
+            self.require(not seconds or 30 <= seconds <= 366 * 86_400, "this ban would not end")
 
     async def _unban_chat_member(self, body):
+        if self._where(body).group in self.basic_groups:
+            raise RejectedError(
+                400, "Bad Request: method is available for supergroup and channel chats only"
+            )
         self.require(body.get("only_if_banned"), "this would remove a member who is present")
         self.banned.discard(self._punishable(body, "ban"))
 
@@ -308,7 +383,8 @@ class Telegram(StandIn):
         if (group, user) in self.banned:
             return {"status": "kicked", "user": user_object(user), "until_date": 0}
         if rights is None:
-            return {"status": "member", "user": user_object(user)}
+            status = "left" if (group, user) in self.absent else "member"
+            return {"status": status, "user": user_object(user)}
         return dict.fromkeys(_OTHER_ADMIN_RIGHTS, False) | {
             "status": "administrator",
             "user": user_object(user),
