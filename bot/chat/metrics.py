@@ -9,7 +9,7 @@ class ChatMetrics:
         self._events = metrics.counter("chat_events", "Events received.", "platform", "kind")
         self._dropped = metrics.counter("chat_dropped", "Work left undone.", "platform", "cause")
         self._actions = metrics.counter(
-            "chat_actions", "Moderation steps taken.", "platform", "step", "outcome"
+            "chat_actions", "Moderation actions taken.", "platform", "step", "outcome"
         )
         self.reply_seconds = metrics.histogram(
             "chat_reply_seconds", "From a request's arrival to its answer.", "platform"

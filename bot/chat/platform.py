@@ -163,6 +163,8 @@ class InlineQuery:
 
 @dataclass(frozen=True, slots=True)
 class BotAdded:
+    """The bot itself has been added to a group."""
+
     place: Place
     time: float
 

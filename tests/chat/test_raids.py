@@ -148,3 +148,13 @@ async def test_first_messages_have_a_stricter_rule_that_is_off_by_default(world)
     await world.ask(ADMIN, "/allowlink notes.example")
     await world.say(BIMAL, link.format(4))
     assert world.server.deleted == ids(stopped)
+
+
+async def test_a_verdict_on_a_raid_holds_for_its_text_whatever_else_its_members_broke(world):
+    await world.ask(ADMIN, "/block scam")
+    world.server.names[CROWD[0]] = "Best scam here"
+    text = "Our tuition class is the only one that has the real exam paper"
+    said = [await world.say(user, text) for user in CROWD[:5]]
+    await world.press(ADMIN, await world.latest_case(), "Is spam")
+    said.append(await world.say(AMAL, text))
+    assert world.server.deleted == ids(said)

@@ -27,7 +27,7 @@ def offenders(cases: Sequence[Case]) -> list[Case]:
 
 def sample(cases: Sequence[Case]) -> Case | None:
     """The case whose text stands for the whole report."""
-    return next((case for case in cases if case.text and case.rule != LOCKDOWN), None)
+    return next((case for case in cases if case.text and case.rule not in (LOCKDOWN, NAME)), None)
 
 
 def can_lock_down(chat: Chat, case: Case) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nivaradi.bot.chat.context import Chat
 from nivaradi.bot.chat.moderation import detectors, enforcement, report_views
-from nivaradi.bot.chat.moderation.policy import COPY, NAME
+from nivaradi.bot.chat.moderation.policy import COPY
 from nivaradi.bot.chat.recent import RecentMessage
 from nivaradi.bot.chat.similarity import (
     SHORTEST_COPY,
@@ -27,7 +27,7 @@ def give(chat: Chat, cases: Sequence[Case], mark: Mark) -> None:
     store, shown = chat.store.cases, report_views.sample(cases)
     withdraw(chat, cases)
     store.update(cases[0], mark=mark)
-    if shown and shown.rule != NAME:
+    if shown:
         hashed = digest(comparable(shown.text or ""))
         for earlier in store.marked(chat.id):
             if earlier.digest == hashed and earlier.case.mark != mark:
