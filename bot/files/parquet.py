@@ -25,7 +25,7 @@ except ModuleNotFoundError:
 MAX_ROW_GROUP_BYTES = 4 * 2**30
 _BATCH_ROWS = 1024
 # A row group is held in memory until it is written.
-_GROUP_ROWS, _GROUP_BYTES = 32 * _BATCH_ROWS, 8 * 2**20
+_GROUP_ROWS, _GROUP_BYTES = 16 * _BATCH_ROWS, 4 * 2**20
 _READ_BUFFER = 2**20
 _ARROW_TYPES = {
     str: pa.string(),
