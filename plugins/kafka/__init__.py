@@ -6,11 +6,18 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from nivaradi.bot.cli.common import ConfigOption, ModelsOption, read_settings
-from nivaradi.bot.hooks import Commands, Connector, ConnectorKind, hookimpl
+from nivaradi.bot.hooks import (
+    AccessToken,
+    Commands,
+    Connector,
+    ConnectorKind,
+    TokenProvider,
+    hookimpl,
+)
 
 if TYPE_CHECKING:
     from nivaradi.bot.host import Host
-    from nivaradi.bot.settings import Section
+    from nivaradi.bot.settings import Section, Settings
 
 
 @hookimpl
@@ -26,6 +33,11 @@ def register_connectors() -> Iterator[ConnectorKind]:
 
 
 @hookimpl
+def register_token_providers() -> Iterator[TokenProvider]:
+    yield TokenProvider("client_credentials", "Asks an OAuth 2.0 token endpoint.", _fetch_token)
+
+
+@hookimpl
 def register_commands(commands: Commands) -> None:
     commands.root.command("replay")(_replay)
 
@@ -38,6 +50,12 @@ def _build(host: Host) -> Connector | None:
     from nivaradi.plugins.kafka.connector import KafkaConnector
 
     return KafkaConnector(host)
+
+
+async def _fetch_token(settings: Settings) -> AccessToken:
+    from nivaradi.plugins.kafka.oauth import fetch_with_client_credentials
+
+    return await fetch_with_client_credentials(settings)
 
 
 def _replay(config: ConfigOption = None, models: ModelsOption = None) -> None:

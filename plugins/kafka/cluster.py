@@ -13,10 +13,13 @@ from typing import Any
 import aiokafka.client
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRebalanceListener, errors
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.conn import collect_hosts, create_conn
+from aiokafka.conn import AIOKafkaConnection, collect_hosts, create_conn
 from aiokafka.protocol.metadata import MetadataRequest
 
 from nivaradi.bot.errors import ConnectorError
+from nivaradi.bot.settings import Settings
+from nivaradi.plugins.kafka.errors import TRANSIENT_ERRORS, UnavailableError
+from nivaradi.plugins.kafka.oauth import TokenCache
 from nivaradi.plugins.kafka.settings import KafkaSettings
 
 _CLOSING_SECONDS = 2
@@ -32,20 +35,13 @@ _closing: set[asyncio.Task[None]] = set()
 aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
 
 
-class UnavailableError(Exception):
-    """A fault that may pass, in words for the user."""
-
-
-TRANSIENT_ERRORS = (UnavailableError, errors.KafkaError, OSError)
-"""Errors after which the connector reconnects. None of them loses a record."""
-
-
 class Cluster:
-    def __init__(self, settings: KafkaSettings) -> None:
-        self.settings = settings
+    def __init__(self, host_settings: Settings) -> None:
+        self.settings = settings = host_settings.section(KafkaSettings)
         self.assumed_limit = _KAFKAS_DEFAULT_LIMIT
         """For a topic whose `max.message.bytes` this user may not read."""
         self.seen_inputs: set[str] = set()
+        self._tokens = TokenCache(host_settings) if settings.uses_oauth else None
         self._security = {
             "client_id": "nivaradi",
             "security_protocol": settings.security_protocol,
@@ -53,6 +49,7 @@ class Cluster:
             "sasl_mechanism": settings.sasl_mechanism,
             "sasl_plain_username": settings.username,
             "sasl_plain_password": settings.password and settings.password.get_secret_value(),
+            "sasl_oauth_token_provider": self._tokens,
         }
         self._common = self._security | {
             "bootstrap_servers": list(settings.bootstrap_servers),
@@ -122,6 +119,11 @@ class Cluster:
 
     async def explain(self, fault: Exception) -> str:
         """Raises `NivaradiError` if the fault is in the credentials, which no wait will mend."""
+        try:
+            if self._tokens:
+                await self._tokens.get()
+        except UnavailableError as error:
+            return str(error)
         return await self._find_unreachable() or _describe(fault)
 
     async def _find_unreachable(self) -> str | None:
@@ -148,14 +150,24 @@ class Cluster:
         try:
             opening = create_conn(host, port, request_timeout_ms=_PROBE_MS, **self._security)
             with closing(await opening) as connection:
-                return (await connection.send(MetadataRequest([]))).brokers
+                return await self._ask_for_brokers(connection)
         except (errors.KafkaError, OSError) as error:
             if refusal := self._describe_refusal(error):
                 raise ConnectorError(f"The broker at {host}:{port} {refusal}.") from None
             raise UnavailableError(f"{host}:{port} {self._describe_unreachable(error)}") from None
 
+    async def _ask_for_brokers(self, connection: AIOKafkaConnection) -> Any:
+        brokers = (await connection.send(MetadataRequest([]))).brokers
+        # aiokafka takes the refusal of a token for success. The next answer is then empty.
+        if self._tokens and not brokers:
+            self._tokens.renew_soon()
+            raise errors.SaslAuthenticationFailed
+        return brokers
+
     def _describe_refusal(self, error: Exception) -> str | None:
         match error:
+            case errors.SaslAuthenticationFailed() if self._tokens:
+                return "refused the token (kafka.oauth_scope, kafka.oauth_extensions)"
             case errors.SaslAuthenticationFailed():
                 return "refused the username or the password (kafka.username, kafka.password)"
             case errors.UnsupportedSaslMechanismError():

@@ -14,11 +14,13 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 from nivaradi.bot.backoff import Backoff
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.host import Host
-from nivaradi.plugins.kafka.cluster import TRANSIENT_ERRORS, Cluster
+from nivaradi.plugins.kafka.cluster import Cluster
 from nivaradi.plugins.kafka.concurrency import race
 from nivaradi.plugins.kafka.delivery import open_delivery
+from nivaradi.plugins.kafka.errors import TRANSIENT_ERRORS
 from nivaradi.plugins.kafka.metrics import KafkaMetrics
 from nivaradi.plugins.kafka.records import RecordProcessor
+from nivaradi.plugins.kafka.serialization import Deserializer, Serializer
 from nivaradi.plugins.kafka.settings import KafkaSettings
 from nivaradi.plugins.kafka.stream import Stream
 from nivaradi.plugins.kafka.topics import prepare_topics
@@ -34,7 +36,9 @@ class KafkaConnector:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._settings = host.settings.section(KafkaSettings)
-        self._cluster = Cluster(self._settings)
+        self._cluster = Cluster(host.settings)
+        self._deserializer = Deserializer(self._settings)
+        self._serializer = Serializer(self._settings)
         self._metrics = KafkaMetrics(host.metrics)
         self._stream: Stream | None = None
         self._waiting_for = "Connecting."
@@ -77,6 +81,9 @@ class KafkaConnector:
         settings, listener = self._settings, _RebalanceListener()
         await prepare_topics(self._cluster)
         self._has_connected = True
+        # Joining the group while the registry is down would only rebalance it at every retry.
+        await self._deserializer.prepare()
+        await self._serializer.prepare()
         async with self._cluster.consumer(settings.group, settings.topics, listener) as consumer:
             while True:
                 async with asyncio.timeout(settings.timeout + settings.session_timeout):
@@ -89,7 +96,7 @@ class KafkaConnector:
         self._metrics.rebalances.inc()
         # Partitions that were added to a topic are one of the reasons for a rebalance.
         topics = await prepare_topics(cluster)
-        processor = RecordProcessor(self._host.engine, topics)
+        processor = RecordProcessor(self._host.engine, topics, self._deserializer, self._serializer)
         async with open_delivery(
             cluster, topics, consumer, self._settings.group, partitions
         ) as delivery:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from nivaradi.bot.metrics import Metrics
 
-PROCESSED, SKIPPED = "processed", "skipped"
+SUCCESSES = PROCESSED, DELETED, SKIPPED = "processed", "deleted", "skipped"
 """What can become of a record. Any other outcome is the cause of its failure."""
 
 
@@ -17,12 +17,12 @@ class KafkaMetrics:
         self._records = metrics.counter("kafka_records", "Records finished.", "outcome")
         self._failed = metrics.counter("kafka_failed", "Records in the failed topic.", "cause")
         # `rate` misses the first increase of a series that was not there before.
-        for outcome in (PROCESSED, SKIPPED, "failed"):
+        for outcome in (*SUCCESSES, "failed"):
             self._records.labels(outcome)
 
     def count_outcomes(self, outcomes: Counter[str]) -> None:
         for outcome, count in outcomes.items():
-            if outcome in (PROCESSED, SKIPPED):
+            if outcome in SUCCESSES:
                 self._records.labels(outcome).inc(count)
             else:
                 self._records.labels("failed").inc(count)

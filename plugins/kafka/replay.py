@@ -10,10 +10,12 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from nivaradi.bot.engine import Engine
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.settings import Settings
-from nivaradi.plugins.kafka.cluster import TRANSIENT_ERRORS, Cluster
+from nivaradi.plugins.kafka.cluster import Cluster
 from nivaradi.plugins.kafka.delivery import Delivery, open_delivery
-from nivaradi.plugins.kafka.metrics import PROCESSED, SKIPPED
+from nivaradi.plugins.kafka.errors import TRANSIENT_ERRORS
+from nivaradi.plugins.kafka.metrics import DELETED, PROCESSED, SKIPPED
 from nivaradi.plugins.kafka.records import OutputBatch, RecordProcessor, restore
+from nivaradi.plugins.kafka.serialization import Deserializer, Serializer
 from nivaradi.plugins.kafka.settings import KafkaSettings
 from nivaradi.plugins.kafka.stream import POLL_RECORDS
 from nivaradi.plugins.kafka.topics import prepare_topics
@@ -26,15 +28,17 @@ async def replay(settings: Settings) -> str:
     kafka = settings.section(KafkaSettings)
     if not kafka.bootstrap_servers:
         raise NivaradiError("Set kafka.bootstrap_servers, or NIVARADI_KAFKA__BOOTSTRAP_SERVERS.")
-    cluster, group = Cluster(kafka), f"{kafka.group}.replay"
+    cluster, group = Cluster(settings), f"{kafka.group}.replay"
     try:
-        topics = await prepare_topics(cluster)
+        topics, serializer = await prepare_topics(cluster), Serializer(kafka)
+        await serializer.prepare()
         async with (
             Engine(settings) as engine,
             cluster.consumer(group, (kafka.failed_topic,)) as consumer,
             open_delivery(cluster, topics, consumer, group, consumer.assignment()) as delivery,
         ):
-            outcomes = await _retry(cluster, consumer, RecordProcessor(engine, topics), delivery)
+            processor = RecordProcessor(engine, topics, Deserializer(kafka), serializer)
+            outcomes = await _retry(cluster, consumer, processor, delivery)
     except TRANSIENT_ERRORS as fault:
         raise NivaradiError(await cluster.explain(fault)) from None
     return _summarize(outcomes, kafka)
@@ -73,6 +77,7 @@ async def _fetch(consumer: AIOKafkaConsumer, source: TopicPartition) -> list[Con
 
 def _summarize(outcomes: Counter[str], kafka: KafkaSettings) -> str:
     processed, not_held = outcomes.pop(PROCESSED, 0), outcomes.pop(_NOT_HELD, 0)
+    processed += outcomes.pop(DELETED, 0)
     outcomes.pop(SKIPPED, 0)
     lines = [f"{processed:,} written to {kafka.output_topic}"]
     lines += [

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
-from nivaradi.plugins.kafka.cluster import TRANSIENT_ERRORS, Cluster, UnavailableError
+from nivaradi.plugins.kafka.cluster import Cluster
 from nivaradi.plugins.kafka.concurrency import race
 from nivaradi.plugins.kafka.delivery import Delivery
-from nivaradi.plugins.kafka.metrics import PROCESSED, SKIPPED, KafkaMetrics
+from nivaradi.plugins.kafka.errors import TRANSIENT_ERRORS, UnavailableError
+from nivaradi.plugins.kafka.metrics import SUCCESSES, KafkaMetrics
 from nivaradi.plugins.kafka.records import OutputBatch, RecordProcessor
 
 log = logging.getLogger(__name__)
@@ -108,7 +109,7 @@ class Stream:
             while not (ready := list(self._take_ready())):
                 self._has_work.clear()
                 await self._has_work.wait()
-            batches = [task.result() for task, _ in ready]
+            batches = await asyncio.gather(*(task for task, _ in ready))
             self._writing = asyncio.create_task(self._deliver(batches))
             await asyncio.shield(self._writing)
             self._bytes_held -= sum(size for _, size in ready)
@@ -128,7 +129,7 @@ class Stream:
         for batch in batches:
             self._written[batch.source] = batch.next_offset
             self._metrics.count_outcomes(batch.outcomes)
-            for cause in batch.outcomes.keys() - {PROCESSED, SKIPPED}:
+            for cause in batch.outcomes.keys() - SUCCESSES:
                 self._log_failure(cause)
 
     def _log_failure(self, cause: str) -> None:

@@ -12,12 +12,13 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
 from aiokafka.partitioner import murmur2
 
-from nivaradi.plugins.kafka.cluster import Cluster, UnavailableError
+from nivaradi.plugins.kafka.cluster import Cluster
+from nivaradi.plugins.kafka.errors import UnavailableError
 from nivaradi.plugins.kafka.settings import KafkaSettings
 
 log = logging.getLogger(__name__)
 
-_LIMIT = "max.message.bytes"
+_LIMIT, _CLEANUP = "max.message.bytes", "cleanup.policy"
 _BROKER_DEFAULT = -1
 # A failed record is the original with a few more headers, and must fit where the original did.
 _ROOM_FOR_CAUSE = 4096
@@ -28,6 +29,7 @@ class Topics:
     partitions: dict[str, int]
     limits: dict[str, int]
     """The bytes that a batch of records may take up."""
+    compacted: set[str]
 
     def partition_for(self, record: ConsumerRecord, destination: str) -> int:
         """The partition of `destination` for what is made of this record."""
@@ -52,9 +54,11 @@ async def prepare_topics(cluster: Cluster) -> Topics:
                 await asyncio.sleep(0.05)
                 partitions = await _count_partitions(admin)
         limits = await _read_limits(admin, settings.destinations)
+        policies = await _read_config(admin, settings.destinations, _CLEANUP)
     cluster.seen_inputs.update(settings.topics)
     assumed = dict.fromkeys(settings.destinations, cluster.assumed_limit)
-    return Topics(partitions, assumed | limits)
+    compacted = {name for name, policy in policies.items() if "compact" in policy}
+    return Topics(partitions, assumed | limits, compacted)
 
 
 def _check_inputs(cluster: Cluster, existing: Collection[str]) -> None:
@@ -83,10 +87,14 @@ async def _count_partitions(admin: AIOKafkaAdminClient) -> dict[str, int]:
 
 
 async def _read_limits(admin: AIOKafkaAdminClient, names: list[str]) -> dict[str, int]:
-    """Those that this user is allowed to read."""
-    wanted = [ConfigResource(ConfigResourceType.TOPIC, name, {_LIMIT: None}) for name in names]
+    return {name: int(limit) for name, limit in (await _read_config(admin, names, _LIMIT)).items()}
+
+
+async def _read_config(admin: AIOKafkaAdminClient, names: list[str], key: str) -> dict[str, str]:
+    """The value for each topic whose configuration this user is allowed to read."""
+    wanted = [ConfigResource(ConfigResourceType.TOPIC, name, {key: None}) for name in names]
     return {
-        name: int(value)
+        name: value
         for response in await admin.describe_configs(wanted)
         for *_, name, entries in response.resources
         for _, value, *_ in entries

@@ -5,13 +5,26 @@ import subprocess
 
 import pytest
 
-from ops.kafka.broker import Broker
+from nivaradi.bot.settings import PipelineSettings, Settings
+from nivaradi.plugins.kafka.replay import replay
+from nivaradi.plugins.kafka.settings import KafkaSettings
+from ops.kafka.broker import LIGHT_JVM, Broker
 from ops.kafka.rig import Rig
 from tests.kafka import PASSWORD
+from tests.kafka.standins import AUDIENCE, PUBLIC_KEYS
 from tests.support.tools import require_tool
 
-LISTENERS = {"TLS": "SSL", "SASL": "SASL_PLAINTEXT", "SASL_TLS": "SASL_SSL", "ASTRAY": "PLAINTEXT"}
+LISTENERS = {
+    "TLS": "SSL",
+    "SASL": "SASL_PLAINTEXT",
+    "SASL_TLS": "SASL_SSL",
+    "OAUTH": "SASL_PLAINTEXT",
+    "ASTRAY": "PLAINTEXT",
+}
 LOGIN = "org.apache.kafka.common.security.{}LoginModule required {};"
+OAUTH = "listener.name.oauth.oauthbearer"
+OAUTH_PACKAGE = "org.apache.kafka.common.security.oauthbearer"
+VALIDATOR = f"{OAUTH_PACKAGE}.OAuthBearerValidatorCallbackHandler"
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +57,11 @@ def closed_address():
 def broker(tmp_path_factory, certificates, closed_address):
     require_tool("java")
     require_tool("mvn")
-    broker = Broker(tmp_path_factory.mktemp("broker"), listeners=LISTENERS)
+    folder = tmp_path_factory.mktemp("broker")
+    keys = folder / "keys.json"
+    keys.write_text(PUBLIC_KEYS)
+    jvm = [*LIGHT_JVM, f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls={keys.as_uri()}"]
+    broker = Broker(folder, jvm=jvm, listeners=LISTENERS)
     advertised = broker.addresses | {"ASTRAY": closed_address}
     users = f'user_amal="{PASSWORD}" user_guest="{PASSWORD}"'
     logins = {
@@ -63,6 +80,15 @@ def broker(tmp_path_factory, certificates, closed_address):
         "listener.name.sasl.plain.sasl.jaas.config": logins["plain"],
         "listener.name.sasl_tls.sasl.enabled.mechanisms": ",".join(logins).upper(),
         **{f"listener.name.sasl_tls.{way}.sasl.jaas.config": jaas for way, jaas in logins.items()},
+        "listener.name.oauth.sasl.enabled.mechanisms": "OAUTHBEARER",
+        f"{OAUTH}.sasl.jaas.config": LOGIN.format("oauthbearer.OAuthBearer", ""),
+        f"{OAUTH}.sasl.server.callback.handler.class": VALIDATOR,
+        # The broker then drops a connection when its token expires.
+        f"{OAUTH}.connections.max.reauth.ms": 3_600_000,
+        "sasl.oauthbearer.jwks.endpoint.url": keys.as_uri(),
+        "sasl.oauthbearer.expected.audience": AUDIENCE,
+        # This version's default validator checks neither signature nor audience.
+        "sasl.oauthbearer.jwt.validator.class": f"{OAUTH_PACKAGE}.BrokerJwtValidator",
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS;User:amal;User:CN=own",
     }
@@ -83,3 +109,17 @@ async def rig(broker):
         yield rig
         # pytest shows this only if the test has failed.
         print(*(server.log for server in rig.servers), sep="\n")
+
+
+@pytest.fixture
+def connect(rig, broker, certificates, monkeypatch):
+    """A replay uses each kind of client that `serve` does, and needs no process of its own."""
+    monkeypatch.chdir(certificates)
+
+    def connect(listener, changes):
+        usual = {"topics": rig.input, "output_topic": rig.output, "failed_topic": rig.failed}
+        address = broker.addresses.get(listener, listener)
+        kafka = KafkaSettings(bootstrap_servers=address, group=rig.group, **usual | changes)
+        return replay(Settings(pipeline=PipelineSettings(stages=()), plugin_sections=(kafka,)))
+
+    return connect

@@ -1,10 +1,7 @@
 import pytest
 from aiokafka.protocol.admin import CreateAclsRequest
 
-from nivaradi.bot.settings import PipelineSettings, Settings
 from nivaradi.models.errors import NivaradiError
-from nivaradi.plugins.kafka.replay import replay
-from nivaradi.plugins.kafka.settings import KafkaSettings
 from ops.kafka.rig import comment, eventually
 from tests.kafka import PASSWORD, header, readiness_problem
 
@@ -12,20 +9,6 @@ AMAL = {"username": "amal", "password": PASSWORD}
 TLS = {"security_protocol": "SSL", "ca_file": "own.crt"}
 SASL = {"security_protocol": "SASL_PLAINTEXT", **AMAL}
 SASL_TLS = {"security_protocol": "SASL_SSL", "ca_file": "own.crt", **AMAL}
-
-
-@pytest.fixture
-def connect(rig, broker, certificates, monkeypatch):
-    """A replay uses each kind of client that `serve` does, and needs no process of its own."""
-    monkeypatch.chdir(certificates)
-
-    def connect(listener, changes):
-        usual = {"topics": rig.input, "output_topic": rig.output, "failed_topic": rig.failed}
-        address = broker.addresses.get(listener, listener)
-        kafka = KafkaSettings(bootstrap_servers=address, group=rig.group, **usual | changes)
-        return replay(Settings(pipeline=PipelineSettings(stages=()), plugin_sections=(kafka,)))
-
-    return connect
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,14 @@ def test_lists_may_be_given_with_commas(monkeypatch):
         ({"ca_file": __file__}, "needs security_protocol SSL"),
         ({"security_protocol": "SSL", "ca_file": "absent.pem"}, "kafka.ca_file"),
         ({"security_protocol": "SSL", "key_file": __file__}, "needs cert_file"),
+        ({"format": "avro"}, "need registry_url"),
+        ({"output_format": "json_schema"}, "need registry_url"),
+        ({"registry_url": "https://amal:hush@registry.example"}, "no password in it"),
+        ({"registry_url": "registry.example:8081"}, "kafka.registry_url"),
+        ({"registry_password": "hush"}, "go together"),
+        ({"oauth_client_secret": "hush"}, "needs sasl_mechanism OAUTHBEARER"),
+        ({"sasl_mechanism": "oauthbearer"}, "needs security_protocol SASL_SSL"),
+        ({"sasl_mechanism": "oauthbearer", "security_protocol": "sasl_ssl"}, "needs oauth_url"),
     ],
 )
 def test_refuses_settings_that_cannot_work(monkeypatch, variables, words):

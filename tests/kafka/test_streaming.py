@@ -137,3 +137,37 @@ async def test_a_stuck_batch_holds_up_no_other_partition_rebalance_or_shutdown(r
     assert await first.terminate() == 0
     await rig.drained()
     assert len(await rig.results()) == 2
+
+
+async def test_with_masking_a_detail_is_left_only_in_the_key_and_the_failed_topic(rig):
+    text, lookalike = "!flag call 077 123 4567", 4111111111111111
+    event = {
+        "id": "amal@example.com",
+        "text": text,
+        "before": {"text": text, "by": ["amal@example.com", 'say "hi"']},
+        "phone": 94771234567,
+        "order": lookalike,
+        "price": 1.5,
+    }
+    good, bad = json.dumps(event).replace("@", "\\u0040").encode(), text.encode()
+    headers = [("from", b"+94771234567"), ("trace", b"\x00\xff"), ("empty", None)]
+    async with rig.producer() as producer:
+        for value in (good, bad):
+            await producer.send_and_wait(rig.input, value, b"0771234567", headers=headers)
+    rig.serve(pipeline__mask=True, kafka__flagged_topic=f"{rig.output}.flagged")
+    await rig.drained()
+
+    for topic in (rig.output, f"{rig.output}.flagged"):
+        (record,) = await rig.read(topic)
+        result = json.loads(record.value)
+        assert (result["id"], result["original"]) == ("[EMAIL]", "!flag call [PHONE]")
+        assert result["input"] == {
+            "before": {"text": "!flag call [PHONE]", "by": ["[EMAIL]", 'say "hi"']},
+            "phone": "[PHONE]",
+            "order": lookalike,
+            "price": 1.5,
+        }
+        assert b"4567" not in record.value
+        assert list(record.headers[:3]) == [("from", b"[PHONE]"), *headers[1:]]
+        assert record.key == b"0771234567"
+    assert [record.value for record in await rig.read(rig.failed)] == [bad]

@@ -4,14 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nivaradi.plugins.kafka.errors import DeserializationError
 from nivaradi.plugins.kafka.settings import KafkaSettings
-from nivaradi.plugins.kafka.values import DeserializationError, read_value, write_value
+from nivaradi.plugins.kafka.values import read_json, write_json
 from nivaradi.processors import Result
 
 
 def echo(value, **settings):
-    text, given_id, fields = read_value(value, KafkaSettings(**settings))
-    return write_value(Result(given_id, text, text), fields)
+    found = read_json(value, KafkaSettings(**settings))
+    return write_json(Result(found.id, found.text, found.text), found.fields)
 
 
 @pytest.mark.parametrize(
