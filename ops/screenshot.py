@@ -3,16 +3,14 @@
 It needs Chromium and a Sinhala font, such as Debian's fonts-noto-core.
 """
 
-import shutil
-
 from playwright.sync_api import sync_playwright
 
 from tests.support import ROOT
+from tests.web.browser import launch
 from tests.web.server import serving
-from tests.web.test_playground import QUIET
 
 with serving() as server, sync_playwright() as playwright:
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+    browser = launch(playwright)
     page = browser.new_page(viewport={"width": 1000, "height": 500})
     page.goto(server.url)
     page.get_by_role("button", name="Try an example").click()

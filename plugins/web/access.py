@@ -11,6 +11,8 @@ from nivaradi.plugins.web.settings import WebSettings
 # Add-ons that the user has installed. No site's page can have such an origin.
 _ADD_ONS = ("chrome-extension://", "moz-extension://", "safari-web-extension://", "app://")
 _PROXY_HEADERS = (hdrs.FORWARDED, hdrs.X_FORWARDED_FOR, "X-Real-IP")
+EDITOR_KEY = "editor_key"
+"""The variable in a route's path, for clients that take nothing but a URL."""
 NEEDS_TOKEN = "Without web.token (NIVARADI_WEB__TOKEN), the API is served on loopback alone."
 
 
@@ -24,21 +26,30 @@ def is_loopback(host: str) -> bool:
 class AccessControl:
     def __init__(self, settings: WebSettings) -> None:
         self._token = settings.token.get_secret_value() if settings.token else None
+        self._editor_key = settings.editor_key.get_secret_value() if settings.editor_key else None
         self._origins = settings.origins
         self.is_closed = not self._token and not is_loopback(settings.host)
-        """True when only health and metrics are served."""
+        """True when only health, metrics and holders of the editor key are served."""
 
     def check_caller(self, request: web.Request) -> None:
         if self._is_from_another_site(request):
             reason = "Another site's page may use the API only if web.origins names that site."
             raise RequestError(ErrorKind.FORBIDDEN, reason)
-        if self.is_closed or not (self._token or _is_addressed_locally(request)):
+        if EDITOR_KEY in request.match_info:
+            if not _matches(request.match_info[EDITOR_KEY], self._editor_key):
+                raise RequestError(ErrorKind.BAD_TOKEN, "The URL does not hold web.editor_key.")
+        elif self.is_closed or not (self._token or _is_addressed_locally(request)):
             raise RequestError(ErrorKind.FORBIDDEN, NEEDS_TOKEN)
 
     def check_token(self, request: web.Request, api_key: str = "") -> None:
+        """Call `check_caller` first, which checks the key in a path that has one."""
         scheme, _, bearer = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
         given = bearer.strip() if scheme.lower() == "bearer" else api_key
-        if self._token and not (given.isascii() and hmac.compare_digest(given, self._token)):
+        if (
+            self._token
+            and EDITOR_KEY not in request.match_info
+            and not _matches(given, self._token)
+        ):
             raise RequestError(ErrorKind.BAD_TOKEN)
 
     async def preflight(self, request: web.Request) -> web.Response:
@@ -64,6 +75,10 @@ class AccessControl:
         if site := request.headers.get("Sec-Fetch-Site"):
             return site not in ("same-origin", "none")
         return bool(origin) and origin.partition("://")[2] != request.host
+
+
+def _matches(given: str, secret: str | None) -> bool:
+    return secret is not None and given.isascii() and hmac.compare_digest(given, secret)
 
 
 def _is_addressed_locally(request: web.Request) -> bool:

@@ -12,8 +12,9 @@ from nivaradi.plugins.web.body import JSON, parse_json, read_body
 from nivaradi.plugins.web.errors import ErrorKind, RequestError
 from nivaradi.plugins.web.settings import WebSettings
 from nivaradi.plugins.web.submit import process_batch, process_one
-from nivaradi.processors import Message, Options
+from nivaradi.processors import Message, Options, Span
 from nivaradi.processors.correct.kinds import check_kind
+from nivaradi.processors.mask import mask_text
 
 MAX_TEXTS = 10_000
 
@@ -21,6 +22,8 @@ MAX_TEXTS = 10_000
 _Entry = Annotated[str, Meta(min_length=1, max_length=200)]
 _Entries = Annotated[tuple[_Entry, ...], Meta(max_length=5_000)]
 _Kinds = Annotated[tuple[_Entry, ...], Meta(max_length=100)]
+_Offset = Annotated[int, Meta(ge=0)]
+_Ranges = Annotated[tuple[tuple[_Offset, _Offset], ...], Meta(max_length=5_000)]
 _Glossary = Annotated[dict[_Entry, _Entry], Meta(max_length=5_000)]
 
 
@@ -32,6 +35,9 @@ class ProcessRequest(Struct, forbid_unknown_fields=True):
     id: Annotated[str | int | None, Meta(description="Comes back in `text`'s result.")] = None
     command: Command = Command.FIX
     keep_english: bool | None = None
+    spell_english: bool | None = None
+    mask: Annotated[bool, Meta(description="False cannot undo the server's own setting.")] = False
+    protected: Annotated[_Ranges, Meta(description="Where `text` must stay as it is.")] = ()
     glossary: Annotated[_Glossary, Meta(description="Words as typed, with their Sinhala.")] = {}
     words: Annotated[_Entries, Meta(description="Words that are right as they stand.")] = ()
     ignore: Annotated[_Kinds, Meta(description="Kinds of edit never to make.")] = ()
@@ -41,13 +47,18 @@ class ProcessRequest(Struct, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         for kind in self.ignore:
             check_kind(kind)
+        if self.keep_english and self.spell_english:
+            raise ValueError("Give `keep_english` or `spell_english`, not both")
+        if not all(start < end <= len(self.text or "") for start, end in self.protected):
+            raise ValueError("Each of `protected` is a start and a later end, within `text`")
 
     def options(self, settings: Settings) -> Options:
         configured = settings.options()
-        keep_english = configured.keep_english if self.keep_english is None else self.keep_english
+        english = {"keep_english": self.keep_english, "spell_english": self.spell_english}
         return settings.options(
             self.command,
-            keep_english=keep_english,
+            **{name: choice for name, choice in english.items() if choice is not None},
+            mask=configured.mask or self.mask,
             glossary={**configured.glossary, **self.glossary},
             words=configured.words + self.words,
             ignored_kinds=configured.ignored_kinds + self.ignore,
@@ -74,7 +85,10 @@ def routes(host: Host, access: AccessControl) -> list[web.RouteDef]:
 async def _answer(host: Host, asked: ProcessRequest) -> bytes:
     options = asked.options(host.settings)
     if asked.text is not None and asked.texts is None:
-        message = Message(asked.text, None if asked.id is None else str(asked.id), options)
+        given_id = None if asked.id is None else str(asked.id)
+        given_id = mask_text(given_id) if given_id and options.mask else given_id
+        protected = tuple(Span(start, end, "requested") for start, end in sorted(asked.protected))
+        message = Message(asked.text, given_id, options, protected)
         return (await process_one(host, message)).to_json()
     if asked.texts is None or asked.text is not None or asked.id is not None:
         raise RequestError(

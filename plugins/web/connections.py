@@ -97,7 +97,7 @@ class _Connection(web.RequestHandler):
         super().connection_lost(exc)
 
     def log_exception(self, *args: Any, **kw: Any) -> None:
-        """A client's malformed request is answered with 400, and is no kind of the server."""
+        """A client's malformed request is answered with 400, and is no fault of the server."""
         if not isinstance(kw.get("exc_info"), HttpProcessingError | web.RequestPayloadError):
             super().log_exception(*args, **kw)
 

@@ -13,6 +13,12 @@ from nivaradi.processors import MAX_MESSAGE_LENGTH, Result
 
 _Schema = dict[str, Any]
 _STRING = {"type": "string"}
+_BY_EDITOR_KEY = {
+    "operationId": "checkWithEditorKey",
+    "description": "For clients that take only a URL. Each `/v2` path is served under this prefix.",
+    "parameters": [{"name": "editor_key", "in": "path", "required": True, "schema": _STRING}],
+    "security": [],
+}
 
 
 def routes() -> list[web.RouteDef]:
@@ -43,6 +49,14 @@ def _document() -> _Schema:
             "/v1/process": {"post": _process(request, result)},
             "/v2/check": {"post": _check()},
             "/v2/languages": _get("languages", {"200": _reply("LanguageTool's language list.")}),
+            "/v2/maxtextlength": _get(
+                "maxTextLength",
+                {"200": _reply("The most characters in a text.", _STRING, "text/plain")},
+            ),
+            "/v2/configinfo": _get(
+                "configInfo", {"200": _reply("The limit, and the list of rules.")}
+            ),
+            "/key/{editor_key}/v2/check": {"post": _check() | _BY_EDITOR_KEY},
             "/healthz": _get("alive", {"200": _reply("The server is running.")}),
             "/readyz": _get(
                 "ready",
@@ -84,7 +98,7 @@ def _process(request: _Schema, result: _Schema) -> _Schema:
 
 
 def _check() -> _Schema:
-    names = "language text data apiKey enabledOnly"
+    names = "language text data apiKey mode enabledOnly"
     names += " enabledRules disabledRules enabledCategories disabledCategories"
     form = _object(**dict.fromkeys(names.split(), _STRING)) | {"required": ["language"]}
     return {
@@ -95,7 +109,7 @@ def _check() -> _Schema:
             "content": {"application/x-www-form-urlencoded": {"schema": form}},
         },
         "responses": {
-            "200": _reply("LanguageTool's matches. Offsets count UTF-16 units."),
+            "200": _reply("A match for each edit and suggestion. Offsets count UTF-16 units."),
             "default": _reply("Why the request failed.", _STRING, "text/plain"),
         },
     }

@@ -59,7 +59,8 @@ class WebServer:
             self._limiter.middleware,
         ]
         application = web.Application(middlewares=middlewares, client_max_size=MAX_BODY_BYTES)
-        application.add_routes(health.routes(host) + openapi.routes() + playground.routes())
+        application.add_routes(health.routes(host) + openapi.routes())
+        application.add_routes(playground.routes(host.settings))
         application.add_routes(api.routes(host, access) + languagetool.routes(host, access))
         application.on_response_prepare.append(access.add_cors_headers)
         return application
@@ -86,6 +87,6 @@ class WebServer:
             ) from None
         port = listener.sockets[0].getsockname()[1]
         log.info("Listening on http://%s:%d", f"[{name}]" if ":" in name else name, port)
-        if self._access.is_closed:
+        if self._access.is_closed and not self._settings.editor_key:
             log.warning("Serving health and metrics alone. %s", NEEDS_TOKEN)
         return listener

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.web.server import TOKEN, serving, shouting
+from tests.web.server import EDITOR_KEY, TOKEN, serving, shouting
 
 
 @pytest.fixture(scope="package")
@@ -11,7 +11,7 @@ def server():
 
 @pytest.fixture(scope="package")
 def locked():
-    with shouting(web__token=TOKEN, log__level="debug") as running:
+    with shouting(web__token=TOKEN, web__editor_key=EDITOR_KEY, log__level="debug") as running:
         yield running
 
 
@@ -19,4 +19,10 @@ def locked():
 def shipped():
     """The shipped models, with a glossary in the settings."""
     with serving(translation__glossary='{"nivaradi": "නිවැරදි"}') as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def masking():
+    with shouting(pipeline__mask=True, translation__keep_english=True) as running:
         yield running

@@ -8,6 +8,7 @@ from tests.support import wait_until
 from tests.support.server import PATIENCE, Server
 
 TOKEN = "s3cret-t0ken"
+EDITOR_KEY = "key-for-the-add-on-0123"
 AS_JSON = {"Content-Type": "application/json"}
 
 

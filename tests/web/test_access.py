@@ -1,10 +1,12 @@
 """Foreign names appear here only in headers. Every request goes to the test's own server."""
 
 import pytest
+from language_tool_python import LanguageTool
 
 from nivaradi.plugins.web.access import is_loopback
+from nivaradi.plugins.web.settings import WebSettings
 from tests.support import run_cli
-from tests.web.server import TOKEN, shouting
+from tests.web.server import EDITOR_KEY, TOKEN, shouting
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 # Spelt so that the server takes it for a public address, while the port stays on this machine.
@@ -58,6 +60,30 @@ def test_languagetool_clients_give_the_token_as_their_key(locked):
     assert locked.check(BEARER, text="hi").status == 200
     assert locked.check(text="hi", apiKey="guess").status == 401
     assert locked.check(text="hi").status == 401
+
+
+def test_the_editor_key_in_a_url_opens_languagetools_api_and_nothing_else(locked, server):
+    form = "language=auto&text=hi"
+    add_on = {"Origin": "moz-extension://1-2", "Sec-Fetch-Site": "cross-site"}
+    path = f"/key/{EDITOR_KEY}/v2/check"
+    assert locked.request("OPTIONS", path, headers=add_on).status == 204
+    assert len(locked.request("POST", path, form, add_on).json["matches"]) == 1
+    with LanguageTool("auto", remote_server=f"{locked.url}/key/{EDITOR_KEY}/") as tool:
+        assert tool.correct("hi") == "HI"
+
+    for wrong in (TOKEN, EDITOR_KEY[:-1], "%C3%A9"):
+        assert locked.request("POST", f"/key/{wrong}/v2/check", form).status == 401
+    assert server.request("POST", path, form).status == 401
+    assert locked.request("POST", path, form, {"Origin": "https://other.example"}).status == 403
+    assert locked.process({"Authorization": f"Bearer {EDITOR_KEY}"}, text="hi").status == 401
+    assert locked.request("POST", f"/key/{EDITOR_KEY}/v1/process", "{}").status == 404
+    assert EDITOR_KEY not in locked.log + locked.get("/metrics").text
+
+
+@pytest.mark.parametrize("key", ["short", "a/b" * 10, "t" * 20])
+def test_an_editor_key_is_long_fits_a_url_and_is_not_the_token(key):
+    with pytest.raises(ValueError, match="editor_key"):
+        WebSettings(token="t" * 20, editor_key=key)
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,32 @@ def test_options_hold_for_their_own_request_alone(shipped):
     assert [flag["kind"] for flag in flags] == ["blocklist"]
 
 
+def test_english_can_be_spelt_in_sinhala_letters(shipped):
+    ways = [{}, {"keep_english": True}, {"spell_english": True}]
+    texts = [shipped.process(text="mama office ekata yanawa", **way).json["text"] for way in ways]
+    assert len(set(texts)) == 3
+    assert "ඔෆිස්" in texts[-1]
+
+
+def test_protected_ranges_stay_as_they_are(server):
+    reply = server.process(text="😀 one two three", protected=[[10, 15], [2, 5], [3, 4]])
+    assert reply.json["text"] == "😀 one TWO three"
+
+
+def test_with_masking_no_answer_holds_a_personal_detail(server, masking):
+    text = "call 0771234567 or amal@example.com"
+    replies = [
+        server.process(text=text, mask=True),
+        masking.process(text=text, id=771234567, mask=False, protected=[[0, len(text)]]),
+        masking.process(texts=[text, text + "\ud800", text * 2_000, f"!raise {text}"]),
+    ]
+    assert replies[0].json["original"] == "call [PHONE] or [EMAIL]"
+    for reply in replies:
+        assert reply.status == 200
+        assert "771234567" not in reply.text
+        assert "amal" not in reply.text.lower()
+
+
 def test_a_kind_of_edit_can_be_ignored(server):
     assert server.process(text="hi", ignore=["shout"]).json["text"] == "hi"
 
@@ -87,6 +113,9 @@ def test_a_kind_of_edit_can_be_ignored(server):
         (b'{"texts": ["a", null]}', "$.texts[1]"),
         (b'{"txet": "a"}', "txet"),
         (b'{"text": "a", "command": "shout"}', "$.command"),
+        (b'{"text": "a", "keep_english": true, "spell_english": true}', "not both"),
+        (b'{"text": "a", "protected": [[0, 2]]}', "within `text`"),
+        (b'{"texts": ["a"], "protected": [[0, 1]]}', "within `text`"),
         (b'{"text": "a", "words": [""]}', "$.words[0]"),
         (b'{"text": "a", "ignore": ["articles"]}', "Write article"),
         (b'{"text": "a", "glossary": {"a": {"b": "c"}}}', "$.glossary"),
@@ -139,7 +168,10 @@ def test_the_openapi_document_is_valid_and_names_real_paths(server, openapi):
     validate_openapi(openapi)
     for path, operations in openapi["paths"].items():
         for method in operations:
-            assert server.request(method.upper(), path).status not in (404, 405)
+            assert server.request(method.upper(), path.format(editor_key="k")).status not in (
+                404,
+                405,
+            )
 
 
 _texts = st.text(st.characters() | st.just("\ud800"), max_size=20)

@@ -95,6 +95,50 @@ def test_markup_is_counted_but_never_changed(server):
     assert accept_all(source, matches) == "<p title='😀'>ONE $x$ spl<b>it TWO"
 
 
+def test_empty_markup_still_separates_what_it_stands_between(server):
+    parts = [
+        {"text": "no"},
+        {"markup": "", "interpretAs": "\n\n"},
+        {"text": "on"},
+        {"markup": ""},
+        {"text": "e"},
+        {"markup": "", "interpretAs": " Dummy0"},
+    ]
+    matches = server.check(data=json.dumps({"annotation": parts})).json["matches"]
+    assert [underlined("noone", match) for match in matches] == ["no", "one"]
+
+
+def test_the_java_clients_questions_are_answered_without_a_key(locked):
+    """It sends each as a POST, the first with one zero byte, and reads every rule as strings."""
+    assert locked.request("POST", "/v2/maxtextlength", b"\0").text == str(MAX_MESSAGE_LENGTH)
+    info = locked.request("POST", "/v2/configinfo", "language=en-US").json
+    assert info["parameter"] == {"maxTextLength": MAX_MESSAGE_LENGTH}
+    assert info["software"]["name"] == "Nivaradi"
+    rules = {rule["ruleId"]: rule for rule in info["rules"]}
+    assert rules["NIVARADI_SPELLING_RULE"]["isDictionaryBasedSpellingRule"] == "yes"
+    assert all(isinstance(value, str) for rule in rules.values() for value in rule.values())
+
+
+def test_a_suggestion_is_a_hint_among_the_errors():
+    suggestion = Edit(3, 3, "to ", "x", "A place needs it.")
+    matches = find_matches(
+        Document([AnnotationPart("go school tomorow")]),
+        [Edit(10, 17, "tomorrow", "x")],
+        [suggestion],
+    )
+    assert [(m["offset"], m["type"]["typeName"]) for m in matches] == [(3, "Hint"), (10, "Other")]
+    assert matches[0]["message"] == "Suggestion: A place needs it."
+
+
+def test_with_masking_the_offsets_hold_and_no_match_quotes_a_detail(masking):
+    parts = ["😀 call 077 123", "<b>", " 4567 or amal@example.com", "</b>", " now"]
+    annotation = [{"markup" if part[0] == "<" else "text": part} for part in parts]
+    reply = masking.check(data=json.dumps({"annotation": annotation}))
+    expected = "😀 CALL 077 123<b> 4567 OR amal@example.com</b> NOW"
+    assert accept_all("".join(parts), reply.json["matches"]) == expected
+    assert not [detail for detail in ("077", "4567", "amal") if detail in reply.text]
+
+
 @pytest.mark.parametrize(
     ("form", "count"),
     [

@@ -1,4 +1,4 @@
-"""Turns edits into LanguageTool's matches."""
+"""Turns edits and suggestions into LanguageTool's matches."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -23,23 +23,33 @@ _WORD_BEFORE = regex.compile(r"\w+ ?", regex.REVERSE)
 _NEXT_WORD = regex.compile(r" \w+")
 
 
-def find_matches(document: Document, edits: Sequence[Edit]) -> list[dict[str, Any]]:
+def find_matches(
+    document: Document, sure: Sequence[Edit], suggestions: Sequence[Edit] = ()
+) -> list[dict[str, Any]]:
+    """A match for each edit and each suggestion, in the order of the text."""
+    edits = sorted([*sure, *suggestions], key=lambda edit: (edit.start, edit.end))
     if not edits:
         return []
     text = document.text
     sentences = split_sentences(text, tokenize(text, find_protected(text)))
     bounds = [0, *(tokens[0].start for tokens in sentences[1:]), len(text)]
     next_starts = [*(edit.start for edit in edits[1:]), len(text)]
+    unsure = set(suggestions)
     matches = []
     taken = 0
     for edit, next_start in zip(edits, next_starts, strict=True):
         if not (run := document.run_holding(edit.start, edit.end)):
             continue
+        is_suggestion = edit in unsure
         if edit.start == edit.end:
             edit = _widen_insertion(edit, text, max(taken, run.start), min(next_start, run.end))
         taken = edit.end
         offset = document.client_offset(run, edit.start)
-        matches.append(_describe(edit, offset, text) | {"sentence": _sentence(edit, text, bounds)})
+        match = _describe(edit, offset, text) | {"sentence": _sentence(edit, text, bounds)}
+        if is_suggestion:
+            # Clients underline a hint in a quieter colour than an error.
+            match |= {"message": f"Suggestion: {match['message']}", "type": {"typeName": "Hint"}}
+        matches.append(match)
     return matches
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from nivaradi.processors.correct.kinds import KINDS
+
 
 class _Category(NamedTuple):
     id: str
@@ -33,6 +35,21 @@ def describe_rule(kind: str) -> dict[str, Any]:
         "issueType": category.issue_type,
         "category": {"id": category.id, "name": category.name},
     }
+
+
+def list_rules() -> list[dict[str, str]]:
+    """The built-in rules as `/v2/configinfo` gives them. The Java client takes only strings."""
+    return [
+        {
+            "ruleId": rule["id"],
+            "description": rule["description"],
+            "categoryId": rule["category"]["id"],
+            "categoryName": rule["category"]["name"],
+            "locQualityIssueType": rule["issueType"],
+        }
+        | ({"isDictionaryBasedSpellingRule": "yes"} if rule["issueType"] == "misspelling" else {})
+        for rule in map(describe_rule, sorted({*KINDS, *_CATEGORIES}))
+    ]
 
 
 def rule_filter(form: Mapping[str, str]) -> Callable[[str], bool]:

@@ -1,214 +1,223 @@
-// Text reaches the page only as text nodes, never as HTML.
+// Sends the text to the API as it is typed, and answers the page's controls.
+
+import { choose, findChange, inForce, isStraddled, move, overlay } from "./choices.js";
+import { $, draw, moveFocus, placeReadings } from "./view.js";
+import { say, switchLanguage, translatePage } from "./wording.js";
 
 const EXAMPLES = [
   "mama heta gedara yanawa. oyath enawada?\nShe go to the libary evry day.",
   "me phone eke price eka kiyada? www.example.lk eken balanna 🙏",
   "I have recieved your message and i will replies tomorow.",
 ];
-const SINHALA = /\p{Script=Sinhala}/u;
+const DOUBTFUL_BELOW = 0.8;
+const TIMEOUT_MS = 10_000;
+const RETRY_MS = 3_000;
+const RETRY_STATUSES = [429, 502, 503];
 
-const $ = (id) => document.getElementById(id);
-const capitalized = (words) => words[0].toUpperCase() + words.slice(1).replaceAll("_", " ");
-const visible = (text) => text.trim() || (text ? "␣" : "∅");
+// The result on show, and the user's choices at their places in its text.
+let result = null;
+let choices = [];
+// The text box as last seen, and what has changed in it since the result on show.
+let typed = "";
+let changes = [];
+let selectionStart = 0;
 
-// The result in order: a string for untouched text, an object for each edit.
-let pieces = [];
-// Readings that the user picked, kept while they go on typing.
-const picked = new Map();
-let busy = false;
-let outdated = false;
+let updating = null;
+let isOutdated = false;
+let failure = null;
+let retryTimer, copyTimer;
 let examplesShown = 0;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+const command = () => $("options").elements.command.value;
+const chosenFor = (some, mode) => some.filter((choice) => choice.command === mode);
+
+function currentEdits() {
+  if (!result) return [];
+  return overlay(result.edits, inForce(chosenFor(choices, result.command), result.original, result.edits));
 }
 
-function fill(id, children) {
-  const fragment = new DocumentFragment();
-  for (const child of children) fragment.append(child);
-  $(id).replaceChildren(fragment);
+function show() {
+  draw(result, currentEdits(), (edit, text) => {
+    choices = choose(choices, { ...edit, text, isDoubtful: false, command: result.command });
+    show();
+  });
+  $("mode").textContent = say(`mode.${command()}`);
+  $("failure").hidden = !failure || failure.status === 401;
+  $("cause").textContent = failure ? (say(failure.word) ?? failure.message) : "";
+  $("result").classList.toggle("stale", Boolean(failure));
+}
+
+function refresh() {
+  isOutdated = true;
+  updating ??= update().finally(() => (updating = null));
 }
 
 // One request at a time, so that answers cannot cross and fast typing cannot fill the queue.
-async function refresh() {
-  outdated = true;
-  if (busy) return;
-  busy = $("copy").disabled = true;
-  while (outdated) {
-    outdated = false;
+async function update() {
+  $("result").ariaBusy = true;
+  while (isOutdated) {
+    isOutdated = false;
+    clearTimeout(retryTimer);
+    const sent = [...changes];
+    const moved = () => sent.reduce(move, choices);
     try {
-      show(await process($("text").value));
+      result = await processAround(typed, chosenFor(moved(), command()));
+      [choices, changes, failure] = [moved(), changes.slice(sent.length), null];
     } catch (error) {
-      show(null, error.message);
+      failure = error;
+      if (error.mayPass) retryTimer = setTimeout(refresh, RETRY_MS);
+      else result = null;
     }
+    show();
   }
-  busy = false;
-  $("copy").disabled = !pieces.length;
+  $("result").ariaBusy = false;
 }
 
-async function process(text) {
+// If an edit would swallow a chosen word, the server is asked again to work around that word.
+async function processAround(text, chosen) {
   if (!text) return null;
+  const first = await process(text, []);
+  const swallowed = inForce(chosen, text, first.edits).filter((choice) => isStraddled(choice, first.edits));
+  return swallowed.length ? process(text, swallowed) : first;
+}
+
+async function process(text, ranges) {
+  const codePoints = (offset) => [...text.slice(0, offset)].length;
+  const request = {
+    text,
+    command: command(),
+    keep_english: $("keep-english").checked,
+    spell_english: $("spell-english").checked,
+    protected: ranges.map(({ start, end }) => [codePoints(start), codePoints(end)]),
+  };
   const token = sessionStorage.getItem("token");
-  const command = $("options").elements.command.value;
   let response, answer;
   try {
     response = await fetch("v1/process", {
       method: "POST",
       headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
-      body: JSON.stringify({ text, command, keep_english: $("keep-english").checked }),
+      body: JSON.stringify(request),
+      // A long text may rightly take longer.
+      signal: AbortSignal.timeout(TIMEOUT_MS + text.length),
     });
     answer = await response.json();
-  } catch {
-    throw new Error("The server does not answer. Is nivaradi serve running?");
+  } catch (error) {
+    throw { word: error.name === "TimeoutError" ? "timedOut" : "unreachable", mayPass: true };
   }
-  $("sign-in").hidden = response.status !== 401;
-  if (!response.ok) throw new Error(answer.error.reason);
-  return answer;
+  const { status } = response;
+  showSignIn(status === 401, Boolean(token));
+  if (!response.ok) throw { status, message: answer.error?.reason, mayPass: RETRY_STATUSES.includes(status) };
+  return { ...parse(answer), command: request.command };
 }
 
-function show(result, failure) {
-  $("readings").togglePopover(false);
-  if (!$("text").value) picked.clear();
+function parse(answer) {
   // The API's offsets count code points, and a string's count UTF-16 units.
-  const points = [...(result?.original ?? "")];
-  const slice = (start, end) => points.slice(start, end).join("");
-  pieces = result ? cut(result.edits, slice) : [];
-  fill("result", pieces.map((piece) => (piece.key ? mark(piece) : piece)));
-  explain();
-  const warnings = result
-    ? [
-        ...result.flags.map((f) => `${capitalized(f.kind)} in “${slice(f.start, f.end)}”: ${f.reason}`),
-        ...result.errors.map((error) => capitalized(error.reason)),
-      ]
-    : [failure].filter(Boolean);
-  fill("warnings", warnings.map((warning) => element("li", {}, warning)));
-  $("status").textContent = result ? summary(result) : "";
-}
-
-function cut(edits, slice) {
-  const seen = new Map();
-  let cursor = 0;
-  const cutPieces = edits.flatMap((edit) => {
-    const typed = slice(edit.start, edit.end);
-    const before = slice(cursor, edit.start);
-    cursor = edit.end;
-    // Offsets move as the user types, so an edit is known as the nth of its words.
-    const words = JSON.stringify([typed, typed ? "" : edit.replacement]);
-    seen.set(words, (seen.get(words) ?? 0) + 1);
+  const units = [0];
+  for (const character of answer.original) units.push(units.at(-1) + character.length);
+  const placed = (item) => ({ ...item, start: units[item.start], end: units[item.end] });
+  const read = (isSuggestion) => (edit) => {
+    const typed = answer.original.slice(edit.start, edit.end);
     const readings = [...new Set([edit.replacement, ...(edit.alternatives ?? []), typed])];
-    const reason = edit.reason ?? capitalized(edit.kind);
-    return [before, { key: words + seen.get(words), typed, readings, reason }];
-  });
-  return [...cutPieces, slice(cursor)];
-}
-
-function reading(piece) {
-  const choice = picked.get(piece.key);
-  return piece.readings.includes(choice) ? choice : piece.readings[0];
-}
-
-function summary({ language, edits, flags }) {
-  const count = ({ length }, noun) => `${length || "no"} ${noun}${length === 1 ? "" : "s"}`;
-  const moderating = $("options").elements.command.value === "moderate";
-  const name = language === "other" ? "Other language" : capitalized(language);
-  return `${name} · ${moderating ? count(flags, "flag") : count(edits, "change")}`;
-}
-
-const tone = (edit) => (SINHALA.test(edit.readings[0]) ? "edit sinhala" : "edit");
-
-function mark(edit) {
-  const text = reading(edit);
-  const button = element("button", { className: tone(edit), title: edit.reason, ariaHasPopup: "dialog" });
-  button.textContent = text;
-  button.classList.toggle("kept", text === edit.typed);
-  if (SINHALA.test(text)) button.lang = "si";
-  if (!text) button.dataset.gone = edit.typed || edit.readings[0];
-  if (!text.trim()) button.ariaLabel = edit.reason;
-  button.onclick = () => offerReadings(edit, button);
-  return button;
-}
-
-function explain() {
-  const changed = pieces.filter((piece) => piece.key && reading(piece) !== piece.typed);
-  const item = (edit) =>
-    element(
-      "li",
-      { className: tone(edit) },
-      element("del", {}, visible(edit.typed)),
-      " → ",
-      element("ins", {}, visible(reading(edit))),
-      element("small", {}, edit.reason),
-    );
-  fill("changes", changed.map(item));
-  $("explained").hidden = !changed.length;
-}
-
-function offerReadings(edit, anchor) {
-  const choice = (text) => {
-    const button = element("button", { ariaPressed: text === reading(edit) }, visible(text));
-    if (text === edit.typed) button.append(element("small", {}, "as typed"));
-    button.onclick = () => {
-      picked.set(edit.key, text);
-      $("readings").hidePopover();
-      const marked = mark(edit);
-      anchor.replaceWith(marked);
-      marked.focus();
-      explain();
-    };
-    return button;
+    const isDoubtful = isSuggestion || (edit.score ?? 1) < DOUBTFUL_BELOW;
+    return { ...edit, typed, readings, text: isSuggestion ? typed : edit.replacement, isSuggestion, isDoubtful };
   };
-  const popover = $("readings");
-  $("reason").textContent = edit.reason;
-  fill("choices", edit.readings.map(choice));
-  popover.togglePopover(true);
-  const { left, bottom } = anchor.getBoundingClientRect();
-  const rightmost = document.documentElement.clientWidth - popover.offsetWidth - 8;
-  popover.style.left = `${scrollX + Math.max(8, Math.min(left, rightmost))}px`;
-  popover.style.top = `${scrollY + bottom + 6}px`;
-  popover.querySelector("[aria-pressed=true]").focus();
+  const edits = [...answer.edits.map(placed).map(read(false)), ...answer.suggestions.map(placed).map(read(true))];
+  return { ...answer, edits, flags: answer.flags.map(placed) };
 }
 
-function moveFocus(event, back, forward) {
-  const step = { [back]: -1, [forward]: 1 }[event.key];
-  const buttons = [...event.currentTarget.querySelectorAll("button")];
-  if (!step || !buttons.includes(event.target)) return;
-  event.preventDefault();
-  buttons.at((buttons.indexOf(event.target) + step) % buttons.length).focus();
+function showSignIn(isNeeded, wasRefused) {
+  if (!isNeeded && $("sign-in").contains(document.activeElement)) $("text").focus();
+  if (!isNeeded) $("token").value = "";
+  $("sign-in").hidden = !isNeeded;
+  $("token").ariaInvalid = isNeeded && wasRefused;
+  $("wrong-token").hidden = !(isNeeded && wasRefused);
 }
 
-async function copy() {
-  const text = pieces.map((piece) => (piece.key ? reading(piece) : piece)).join("");
+function resultText() {
+  let text = "";
+  let cursor = 0;
+  for (const edit of currentEdits()) {
+    text += result.original.slice(cursor, edit.start) + edit.text;
+    cursor = edit.end;
+  }
+  return text + result.original.slice(cursor);
+}
+
+async function writeToClipboard(text) {
   try {
     await navigator.clipboard.writeText(text);
+    return true;
   } catch {
     // A page reached over plain HTTP from another machine, such as a phone, has no clipboard API.
-    const holder = element("textarea", { value: text, readOnly: true });
-    $("result").after(holder);
+    const holder = Object.assign(document.createElement("textarea"), { value: text, readOnly: true });
+    $("copy").after(holder);
     holder.select();
-    document.execCommand("copy");
+    const isCopied = document.execCommand("copy");
     holder.remove();
     $("copy").focus();
+    return isCopied;
   }
-  $("copy").textContent = "Copied";
-  setTimeout(() => ($("copy").textContent = "Copy"), 1500);
 }
 
-$("text").oninput = $("options").onchange = refresh;
-$("copy").onclick = copy;
-$("result").onkeydown = (event) => moveFocus(event, "ArrowLeft", "ArrowRight");
-$("choices").onkeydown = (event) => moveFocus(event, "ArrowUp", "ArrowDown");
+$("copy").onclick = async () => {
+  clearTimeout(copyTimer);
+  $("copy").textContent = say("copying");
+  await updating;
+  const isCopied = result && !failure && (await writeToClipboard(resultText()));
+  $("copy").textContent = say(isCopied ? "copied" : "notCopied");
+  copyTimer = setTimeout(() => ($("copy").textContent = say("copy")), 2500);
+};
+
+$("text").onbeforeinput = () => (selectionStart = $("text").selectionStart);
+$("text").oninput = (event) => {
+  // Undo and redo act wherever they must, and not at the caret.
+  const hints = event.inputType?.startsWith("history") ? [] : [selectionStart, $("text").selectionEnd];
+  changes.push(findChange(typed, $("text").value, ...hints));
+  typed = $("text").value;
+  $("copy").disabled = !typed;
+  refresh();
+};
 $("example").onclick = () => {
-  $("text").value = EXAMPLES[examplesShown++ % EXAMPLES.length];
+  $("text").focus();
+  $("text").select();
+  selectionStart = 0;
+  // Setting `value` would empty the browser's undo history.
+  document.execCommand("insertText", false, EXAMPLES[examplesShown++ % EXAMPLES.length]);
+};
+$("options").onchange = ({ target }) => {
+  if (target.type === "checkbox") {
+    for (const box of [$("keep-english"), $("spell-english")]) box.checked &&= box === target;
+  }
+  $("mode").textContent = say(`mode.${command()}`);
   refresh();
 };
 $("sign-in").onsubmit = (event) => {
   event.preventDefault();
   sessionStorage.setItem("token", $("token").value.trim());
-  $("token").value = "";
-  $("text").focus();
+  // Whatever is typed next replaces a wrong token.
+  $("token").focus();
+  $("token").select();
   refresh();
 };
-// A browser may have restored the form.
-refresh();
+$("language").onclick = () => {
+  switchLanguage();
+  show();
+};
+$("retry").onclick = refresh;
+$("result").onkeydown = (event) => moveFocus(event, "ArrowLeft", "ArrowRight");
+$("choices").onkeydown = (event) => moveFocus(event, "ArrowUp", "ArrowDown");
+addEventListener("scroll", placeReadings, true);
+addEventListener("resize", placeReadings);
+
+// After Back, the browser restores the form by itself, but only once this script has run.
+addEventListener("pagehide", () => {
+  sessionStorage.setItem("left", JSON.stringify({ typed, choices: changes.reduce(move, choices) }));
+});
+addEventListener("pageshow", () => {
+  const left = JSON.parse(sessionStorage.getItem("left"));
+  typed = $("text").value;
+  [result, choices, changes] = [null, left?.typed === typed ? left.choices : [], []];
+  show();
+  refresh();
+});
+translatePage();
