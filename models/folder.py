@@ -72,16 +72,16 @@ def check_replaceable(folder: Path) -> None:
     if not folder.is_dir():
         raise NivaradiError(f"{folder} is a file. A model needs a folder.")
     known = {MANIFEST, *read_manifest(folder).checksums} if (folder / MANIFEST).exists() else set()
-    if strangers := sorted(set(_file_names(folder)) - known):
+    if other_files := sorted(set(_file_names(folder)) - known):
         raise NivaradiError(
-            f"{folder} holds {strangers[0]}, which is no part of a model and would be lost. "
+            f"{folder} holds {other_files[0]}, which is no part of a model and would be lost. "
             "Choose a new or empty folder."
         )
 
 
 @contextmanager
 def writing(folder: Path, manifest: Manifest) -> Iterator[Path]:
-    """Yield an empty folder to fill, then swap it in whole. A failure leaves the old model be.
+    """Yield an empty folder to fill, then swap it in whole. A failure keeps the old model.
 
     The manifest is written last, so scores can be added to it inside the block.
     """

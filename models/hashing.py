@@ -1,4 +1,4 @@
-"""Turns words into rows of numbers quickly: hashed letter sequences, and a memo of the results."""
+"""Feature hashing (Weinberger et al. 2009) of character n-grams, and a cache of word vectors."""
 
 from collections.abc import Callable, Sequence
 
@@ -20,10 +20,10 @@ def starts_of(lengths: Sequence[int] | Indexes) -> Indexes:
 
 
 def ngram_buckets(words: Sequence[str], longest: int, bits: int) -> tuple[Indexes, Indexes]:
-    """Hash each word's letter sequences, marks for its two ends included, into `2 ** bits` buckets.
+    """Hash each word's character n-grams, with boundary markers, into `2 ** bits` buckets.
 
     Returns the buckets [positions, longest] and each word's first position. Bucket 0 fills in for
-    a sequence that would run past the end of its word, so a table's row 0 must be zero.
+    an n-gram that would run past the end of its word, so a table's row 0 must be zero.
     """
     text = _OPENING + (_CLOSING + _OPENING).join(words) + _CLOSING * longest
     letters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
@@ -41,7 +41,7 @@ def ngram_buckets(words: Sequence[str], longest: int, bits: int) -> tuple[Indexe
 
 
 class WordMemo:
-    """Remembers one row of numbers a word, and works out the missing rows of a batch together."""
+    """Caches a vector for each word, and computes the missing vectors of a batch together."""
 
     def __init__(
         self, compute: Callable[[list[str]], Floats], width: int, megabytes: int = 32

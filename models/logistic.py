@@ -1,4 +1,4 @@
-"""Logistic regression, for the few weights that turn scores into log-odds."""
+"""Logistic regression with L2 regularization, for models with few features."""
 
 from typing import Any
 
@@ -12,18 +12,18 @@ _STEPS = 30
 
 def sigmoid(log_odds: Array) -> Array:
     # Unlike exp, tanh cannot overflow.
-    chances: Array = (1 + np.tanh(log_odds / 2)) / 2
-    return chances
+    probabilities: Array = (1 + np.tanh(log_odds / 2)) / 2
+    return probabilities
 
 
 def fit_logistic(
-    inputs: Array, targets: Array, pull: float, importance: Array | float = 1.0
+    inputs: Array, targets: Array, pull: float, sample_weight: Array | float = 1.0
 ) -> Array:
-    """Weights for `inputs` [rows, signs], by Newton's method with a `pull` toward zero."""
+    """Weights for `inputs` [rows, features], by Newton's method. `pull` is the L2 penalty."""
     weights = np.zeros(inputs.shape[1])
     for _ in range(_STEPS):
-        chances = sigmoid(inputs @ weights)
-        slope = inputs.T @ (importance * (chances - targets)) + pull * weights
-        curvature = inputs.T * (importance * chances * (1 - chances)) @ inputs
-        weights -= np.linalg.solve(curvature + pull * np.eye(len(weights)), slope)
+        probabilities = sigmoid(inputs @ weights)
+        gradient = inputs.T @ (sample_weight * (probabilities - targets)) + pull * weights
+        hessian = inputs.T * (sample_weight * probabilities * (1 - probabilities)) @ inputs
+        weights -= np.linalg.solve(hessian + pull * np.eye(len(weights)), gradient)
     return weights

@@ -1,4 +1,4 @@
-"""Keeps each finished stage of a training run on disk, so that a killed run can go on."""
+"""Checkpoints: keeps each finished stage of a training run on disk, so a killed run can resume."""
 
 import hashlib
 import shutil

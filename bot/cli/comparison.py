@@ -1,4 +1,4 @@
-"""Lets an `evaluate` command score several models on one set, and say which differences hold."""
+"""Lets an `evaluate` command score several models on one set, with significance tests."""
 
 from __future__ import annotations
 
@@ -31,13 +31,13 @@ RivalsOption = Annotated[
 ]
 
 
-class System(NamedTuple):
+class NamedPipeline(NamedTuple):
     name: str
     pipeline: Pipeline
 
 
-def open_systems(config: Path | None, models: Sequence[str] | None) -> list[System]:
-    """Models of one role are rivals. A model that has its role to itself serves with each of them.
+def open_systems(config: Path | None, models: Sequence[str] | None) -> list[NamedPipeline]:
+    """Models of one role are compared. A model that has its role to itself serves with each.
 
     All are opened now, so that a damaged one is refused before any is scored.
     """
@@ -50,13 +50,15 @@ def open_systems(config: Path | None, models: Sequence[str] | None) -> list[Syst
     for name in models or ():
         if name == SHIPPED:
             systems.append(
-                System(name, Pipeline(read_settings(config).changed("pipeline", models=())))
+                NamedPipeline(name, Pipeline(read_settings(config).changed("pipeline", models=())))
             )
         elif name not in shared:
-            systems.append(System(name, open_pipeline(config, map(Path, [*shared, name]))))
+            systems.append(NamedPipeline(name, open_pipeline(config, map(Path, [*shared, name]))))
         elif shared == folders and name == shared[0]:
-            systems.append(System(" + ".join(shared), open_pipeline(config, map(Path, shared))))
-    return systems or [System(SHIPPED, open_pipeline(config))]
+            systems.append(
+                NamedPipeline(" + ".join(shared), open_pipeline(config, map(Path, shared)))
+            )
+    return systems or [NamedPipeline(SHIPPED, open_pipeline(config))]
 
 
 def print_comparison(
@@ -89,7 +91,9 @@ def print_comparison(
 
 
 def print_side_by_side(
-    systems: Sequence[System], score: Callable[[Pipeline], Mapping[str, float]], as_json: bool
+    systems: Sequence[NamedPipeline],
+    score: Callable[[Pipeline], Mapping[str, float]],
+    as_json: bool,
 ) -> None:
     """A column of plain scores for each system."""
     columns = [(name, score(pipeline)) for name, pipeline in systems]

@@ -1,4 +1,4 @@
-"""A monotone beam search over a lattice, under an n-gram model. `tuner` finds its weights."""
+"""Monotone beam search over a word lattice under an n-gram model, as in Moses' stack decoder."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from nivaradi.models.ngram import END
 
 
 class Arc(Struct, gc=False):
-    """One reading of the `span` input tokens that start where the arc is listed.
+    """One candidate for the `span` input tokens that start where the arc is listed.
 
     An arc does not know its position, so a word's arcs can be built once and reused.
     """
@@ -21,7 +21,7 @@ class Arc(Struct, gc=False):
     text: str  # what to write; the search does not look at it
     words: tuple[Any, ...]  # what the language model sees: any number of words
     score: float  # `weigh(features, weights)`; higher is better
-    features: tuple[float, ...] = ()  # only the tuner needs them
+    features: tuple[float, ...] = ()  # only for fitting the weights
     span: int = 1
 
 
@@ -65,26 +65,26 @@ class Decoder:
         self.language_model.BeginSentenceWrite(start)
         stacks: list[dict[object, _Hypothesis]] = [{} for _ in range(len(lattice) + 1)]
         stacks[0][start] = (0.0, start, None, None)
-        floors = [-inf] * len(stacks)
+        thresholds = [-inf] * len(stacks)
         for position, arcs in enumerate(lattice):
             hypotheses: Collection[_Hypothesis] = stacks[position].values()
             if len(hypotheses) > 1:
                 hypotheses = sorted(hypotheses, key=_score, reverse=True)[:beam]
             for hypothesis in hypotheses:
                 so_far, context, _, _ = hypothesis
-                if so_far < floors[position]:
+                if so_far < thresholds[position]:
                     break
                 for arc in arcs:
                     score, state, end = so_far + arc.score, context, position + arc.span
                     for word in arc.words:
                         score += advance(state, word, state := new_state())
-                    if score < floors[end]:
+                    if score < thresholds[end]:
                         continue
-                    if score - margin > floors[end]:
-                        floors[end] = score - margin
+                    if score - margin > thresholds[end]:
+                        thresholds[end] = score - margin
                     stack = stacks[end]
                     key = state if recombine else len(stack)
-                    if (rival := stack.get(key)) is None or score > rival[0]:
+                    if (existing := stack.get(key)) is None or score > existing[0]:
                         stack[key] = (score, state, arc, hypothesis)
         return [
             (score + advance(state, END, new_state()), state, arc, previous)

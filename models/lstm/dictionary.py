@@ -1,4 +1,4 @@
-"""Makes the dictionary of misspellings and slang that is safe to apply to code-mixed text."""
+"""Filters a dictionary of English misspellings and slang, so it is safe on code-mixed text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -17,7 +17,7 @@ def shipped_entries() -> Iterator[tuple[str, str]]:
     tables = msgspec.json.decode((BUNDLED / KIND / TABLES).read_bytes(), type=NormalizationTables)
     yield from tables.shorthand.items()
     yield from tables.misspellings.items()
-    yield from ((short, readings[0]) for short, readings in tables.guesses.items())
+    yield from ((short, readings[0]) for short, readings in tables.predictions.items())
 
 
 def english_dictionary(entries: Iterable[Sequence[str]]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""A trained translator, and its folder."""
+"""A trained LSTM translator: its vocabularies, its weights and its model folder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from nivaradi.models.folder import verify
-from nivaradi.models.lstm.network import Weights, guess
-from nivaradi.models.lstm.normalization import respell
-from nivaradi.models.lstm.vocabulary import END, UNKNOWN, Vocabulary, Words, pad
+from nivaradi.models.lstm.inference import Weights, greedy_decode
+from nivaradi.models.lstm.normalization import normalize_words
+from nivaradi.models.lstm.vocabulary import END, UNKNOWN, Words, WordVocabulary, pad
 
 KIND = "lstm"
 FORMAT_VERSION = 1
@@ -30,9 +30,9 @@ class _Stored(msgspec.Struct):
 
 
 @dataclass
-class Translator:
-    source: Vocabulary
-    target: Vocabulary
+class LstmTranslator:
+    source: WordVocabulary
+    target: WordVocabulary
     spellings: dict[str, str] | None
     """None for a model that was trained without normalization."""
     longest_source: int
@@ -40,12 +40,12 @@ class Translator:
     weights: Weights
 
     @classmethod
-    def load(cls, folder: Path) -> "Translator":
+    def load(cls, folder: Path) -> "LstmTranslator":
         verify(folder, KIND, FORMAT_VERSION)
         stored = msgspec.json.decode((folder / _WORDS).read_bytes(), type=_Stored)
         with np.load(folder / _WEIGHTS) as arrays:
             weights = dict(arrays)
-        sides = Vocabulary(stored.source), Vocabulary(stored.target)
+        sides = WordVocabulary(stored.source), WordVocabulary(stored.target)
         return cls(*sides, stored.spellings, stored.longest_source, stored.longest_target, weights)
 
     def save(self, folder: Path) -> None:
@@ -56,7 +56,7 @@ class Translator:
 
     def encode(self, words: Words) -> list[int]:
         if self.spellings is not None:
-            words = respell(words, self.spellings, self.source)
+            words = normalize_words(words, self.spellings, self.source)
         return self.source.encode(words)
 
     def translate(self, sentences: Sequence[Words]) -> list[list[str | None]]:
@@ -70,7 +70,9 @@ class Translator:
         translations: list[list[str | None]] = [[] for _ in sentences]
         for first in range(0, len(readable), _BATCH_SIZE):
             batch = readable[first : first + _BATCH_SIZE]
-            guesses = guess(self.weights, pad([sources[at] for at in batch]), self.longest_target)
-            for at, numbers in zip(batch, guesses.tolist(), strict=True):
-                translations[at] = self.target.decode(takewhile(END.__ne__, numbers))
+            predictions = greedy_decode(
+                self.weights, pad([sources[at] for at in batch]), self.longest_target
+            )
+            for at, ids in zip(batch, predictions.tolist(), strict=True):
+                translations[at] = self.target.decode(takewhile(END.__ne__, ids))
         return translations

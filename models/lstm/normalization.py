@@ -7,7 +7,7 @@ from itertools import chain
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extractOne
 
-from nivaradi.models.lstm.vocabulary import Vocabulary, Words
+from nivaradi.models.lstm.vocabulary import Words, WordVocabulary
 
 _FREQUENT = 3
 _LETTERS_PER_EDIT = 4
@@ -26,12 +26,14 @@ def learn_spellings(sentences: Iterable[Words], dictionary: Mapping[str, str]) -
     }
 
 
-def respell(words: Words, spellings: Mapping[str, str], known: Vocabulary | None) -> list[str]:
+def normalize_words(
+    words: Words, spellings: Mapping[str, str], known: WordVocabulary | None
+) -> list[str]:
     """Apply what was learned. A word that is still not `known` becomes the nearest that is."""
-    respelt = [part for word in words for part in _look_up(word, spellings)]
+    normalized = [part for word in words for part in _look_up(word, spellings)]
     if known is None:
-        return respelt
-    return [word if word in known else _nearest(word, known.words) for word in respelt]
+        return normalized
+    return [word if word in known else _nearest(word, known.words) for word in normalized]
 
 
 def _look_up(word: str, spellings: Mapping[str, str]) -> list[str]:

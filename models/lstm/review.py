@@ -1,11 +1,11 @@
-"""The paper's check of a parallel corpus: reviewers pass each translation, or offer a better."""
+"""The paper's rules for validating a parallel corpus from reviewers' ratings."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass
-class Review:
-    """All that was said of one pair."""
+class PairReview:
+    """Every rating of one sentence pair."""
 
     translation: str
     passed: dict[str, bool] = field(default_factory=dict)
@@ -16,7 +16,7 @@ class Review:
     """The translator's choice."""
 
     def agreed(self) -> str | None:
-        """One objection is enough to replace a translation. Only the translator settles rivals."""
+        """One objection is enough to replace a translation. The translator breaks ties."""
         if self.final:
             return self.final
         if all(self.passed.values()):

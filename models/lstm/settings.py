@@ -1,11 +1,11 @@
-"""The choices that make one model differ from another. The CLI reads its defaults from here."""
+"""Hyperparameters. The CLI reads its defaults from here."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 
 class Architecture(StrEnum):
-    """The paper's model and its two baselines, whose decoders learn from their own guesses."""
+    """The paper's model and its two baselines, whose decoders train on their own predictions."""
 
     TEACHER_FORCING = "teacher-forcing"
     PLAIN = "plain"
@@ -13,7 +13,7 @@ class Architecture(StrEnum):
 
 
 @dataclass(frozen=True)
-class Settings:
+class LstmSettings:
     architecture: Architecture = Architecture.TEACHER_FORCING
     size: int = 128
     """Of the embeddings and of the LSTMs' states."""

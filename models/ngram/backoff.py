@@ -1,4 +1,4 @@
-"""A back-off model as NumPy arrays, in the order that KenLM's trie keeps them."""
+"""A back-off n-gram model as NumPy arrays in KenLM's trie order, and linear interpolation."""
 
 import struct
 from collections.abc import Iterable, Sequence

@@ -31,7 +31,7 @@ def estimate(
     vocabulary: Container[str] | None = None,
     max_ngrams: int | None = None,
 ) -> BackoffModel:
-    """Estimate a model of order 2 to 6.
+    """Estimate a model of order 2 or more. KenLM loads up to order 6.
 
     Words outside `vocabulary` count as <unk>. `max_ngrams` bounds the n-grams of two words or
     more: those that add most to the likelihood of the text stay.
@@ -44,13 +44,13 @@ def estimate(
     for length, level in enumerate(levels, 1):
         counts = level.seen
         if length < order:
-            # A shorter n-gram counts the words that it follows; none comes before <s>.
+            # Continuation counts: the distinct words that it follows. None comes before <s>.
             follows = np.bincount(levels[length].rest, minlength=len(counts))
             counts = np.where(follows > 0, follows, counts)
         discounts = _discounts(counts)
         totals = np.bincount(level.context, counts)[level.context]
-        set_aside = np.bincount(level.context, discounts)[level.context]
-        backed_off = set_aside / totals * probabilities[-1][level.rest]
+        discounted_mass = np.bincount(level.context, discounts)[level.context]
+        backed_off = discounted_mass / totals * probabilities[-1][level.rest]
         probabilities.append((counts - discounts) / totals + backed_off)
         gains.append((level.seen - discounts) * np.log(probabilities[-1] / backed_off))
 

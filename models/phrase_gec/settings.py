@@ -1,4 +1,4 @@
-"""What a researcher can choose. The CLI imports this for its defaults, so it stays light."""
+"""Hyperparameters. The CLI imports this for its defaults, so it imports nothing heavy."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -27,7 +27,7 @@ class SpellingOrder(StrEnum):
 
 
 @dataclass(frozen=True)
-class Settings:
+class PhraseGecSettings:
     method: Method = Method.ADAPTED
     refinement: Refinement = Refinement.FORWARD
     iterations: int = 1

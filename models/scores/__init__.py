@@ -1,1 +1,1 @@
-"""Measures that compare a system's output with references."""
+"""Evaluation metrics, and significance tests for comparing systems."""

@@ -1,4 +1,4 @@
-"""Corpus BLEU on the words that word error rate sees."""
+"""Corpus BLEU (Papineni et al. 2002) by sacrebleu, ignoring punctuation, emoji and case."""
 
 from collections.abc import Sequence
 

@@ -11,7 +11,7 @@ CONFIDENCE = 95
 
 
 class Measured(NamedTuple):
-    """One system by one metric, in a form that can be scored on any choice of the sentences."""
+    """One system's sufficient statistics for a metric, so that any resample can be scored."""
 
     counts: ArrayLike
     """[sentences, ...]"""

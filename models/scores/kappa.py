@@ -1,4 +1,4 @@
-"""Fleiss' kappa: how much more several raters agree than chance would have them."""
+"""Fleiss' kappa (Fleiss 1971): agreement among several raters, corrected for chance."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence

@@ -48,12 +48,12 @@ def best_annotators(choices: Iterable[list[Counts]]) -> list[Counts]:
     chosen = []
     so_far = Counts(0, 0, 0)
 
-    def merit(counts: Counts) -> tuple[float, int, float]:
+    def rank(counts: Counts) -> tuple[float, int, float]:
         summed = total([so_far, counts])
         return f_score(summed), summed.correct, -summed.proposed - _BETA**2 * summed.gold
 
     for by_annotator in choices:
-        chosen.append(max(by_annotator, key=merit))
+        chosen.append(max(by_annotator, key=rank))
         so_far = total([so_far, chosen[-1]])
     return chosen
 
@@ -103,18 +103,18 @@ def _match(lattice: _Lattice, output: Sequence[str], gold: Sequence[Annotation])
     best: dict[_Node, dict[int, tuple[int, int, int]]] = defaultdict(dict)
     best[0, 0][closed] = (0, 0, 0)
 
-    def offer(node: _Node, state: int, cost: tuple[int, int, int]) -> None:
+    def relax(node: _Node, state: int, cost: tuple[int, int, int]) -> None:
         best[node][state] = min(cost, best[node].get(state, cost))
 
     for node, steps in lattice.items():
         missed, length, edits = min(best[node].values())
         for end in _gold_ends(lattice, node, output, gold):
-            offer(end, closed, (missed - 1, length, edits + 1))
+            relax(end, closed, (missed - 1, length, edits + 1))
         for after, same in steps:
-            offer(after, closed if same else 0, (missed, length + 1, edits + (not same)))
+            relax(after, closed if same else 0, (missed, length + 1, edits + (not same)))
             for state, (m, n, e) in best[node].items():
                 if state + same < closed:
-                    offer(after, state + same, (m, n + 1, e))
+                    relax(after, state + same, (m, n + 1, e))
     missed, _, edits = min(best[max(lattice)].values())
     return min(-missed, len(gold)), edits
 

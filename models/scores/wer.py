@@ -1,4 +1,4 @@
-"""Word error rate, blind to punctuation, emoji and case."""
+"""Word error rate, ignoring punctuation, emoji and case."""
 
 from collections.abc import Sequence
 

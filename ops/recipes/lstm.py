@@ -1,6 +1,6 @@
 """Trains and scores the LSTM rows of docs/papers.md.
 
-    python -m ops.recipes.lstm DATA OUT
+    python -m ops.recipes.lstm DATA OUT [paper|everyday]...
 
 Run it again to resume. A finished model is kept, so give other sizes another OUT.
 """
@@ -11,23 +11,22 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Annotated, Any
 
 import typer
 
-from nivaradi.bot import Pipeline
 from nivaradi.bot.cli.common import print_scores
-from nivaradi.bot.files import read_lines, read_records
+from nivaradi.bot.files import read_records
 from nivaradi.models.folder import MANIFEST
 from nivaradi.models.lstm.model import CURVES
 from nivaradi.models.lstm.settings import Architecture
 from nivaradi.models.romanize import Habit, romanize
 from nivaradi.plugins.lstm.train import train_lstm
-from nivaradi.processors import Language
+from ops.recipes.inputs import check_inputs
 
 PAPER_PAIRS = 5000
 PAPER_SAMPLE = 100
@@ -38,8 +37,22 @@ ROWS = {
     for normalized in (True, False)
 }
 """The six rows of the paper's Table V, its own model first."""
+EVERYDAY_ROWS = ("teacher-forcing-normalized", "attention-normalized")
+"""The paper's model, and the best of the six on the dev set."""
+INPUTS = (
+    "sinhala/code-mixed/*",
+    "sinhala/everyday/*",
+    "sinhala/pairs/banking.tsv.xz",
+    "english/spelling/birkbeck.tsv",
+    "english/spelling/slang.tsv",
+)
 _TYPED_OR_TRANSLATED = re.compile(r"\{(.*?)\|(.*?)\}")
 NIVARADI = [sys.executable, "-m", "nivaradi.bot"]
+
+
+class LstmExperiment(StrEnum):
+    PAPER = "paper"
+    EVERYDAY = "everyday"
 
 
 def pairs_in(path: Path, target: str) -> list[list[str]]:
@@ -55,8 +68,8 @@ def paper_corpus(sinhala: Path, size: int, random: Random) -> list[list[str]]:
     """Banking queries fill it up: they are the only other pairs that are code-mixed."""
     pairs = pairs_in(sinhala / "code-mixed/train.tsv", "translated")[:size]
     banking = pairs_in(sinhala / "pairs/banking.tsv.xz", "sinhala")
-    fitting = [pair for pair in banking if len(pair[0].split()) in LENGTHS]
-    return pairs + random.sample(fitting, min(size - len(pairs), len(fitting)))
+    trainer = [pair for pair in banking if len(pair[0].split()) in LENGTHS]
+    return pairs + random.sample(trainer, min(size - len(pairs), len(trainer)))
 
 
 def everyday_corpus(sinhala: Path, random: Random) -> list[list[str]]:
@@ -76,7 +89,7 @@ def train(row: str, pairs: Path, folder: Path, dictionaries: list[Path], **optio
     architecture, normalized = ROWS[row]
     started = time.process_time()
     train_lstm(pairs, folder, architecture, normalized, dictionaries * normalized, **options)
-    with (folder.parent / "cpu-seconds.tsv").open("a") as times:
+    with (folder.parent / "cpu-seconds.tsv").open("a", encoding="utf-8") as times:
         print(folder.name, round(time.process_time() - started), sep="\t", file=times)
 
 
@@ -111,39 +124,47 @@ def plot_curves(out: Path) -> None:
 def main(
     data: Path,
     out: Path,
-    pairs: Annotated[int, typer.Option(help="In the six rows' corpus.")] = PAPER_PAIRS,
-    comments: Annotated[int, typer.Option(help="For the shipped converter to label.")] = 10_000,
+    experiments: Annotated[list[LstmExperiment] | None, typer.Argument()] = None,
+    pairs: Annotated[int, typer.Option(help="In the corpus of the paper's size.")] = PAPER_PAIRS,
     size: Annotated[int, typer.Option(help="Of the embeddings and the LSTMs.")] = 128,
-    epochs: Annotated[int, typer.Option(help="Over the six rows' corpus.")] = 15,
-    comment_epochs: Annotated[int, typer.Option(help="Over the labelled comments.")] = 10,
-    comment_vocabulary: int = 8000,
+    epochs: Annotated[int, typer.Option(help="Over the corpus of the paper's size.")] = 15,
+    everyday_epochs: int = 6,
+    everyday_vocabulary: int = 8000,
     seed: int = 0,
 ) -> None:
+    check_inputs(data, *INPUTS)
     out.mkdir(parents=True, exist_ok=True)
-    sinhala, spelling = data.resolve() / "sinhala", data / "english/spelling"
+    out, sinhala, spelling = out.resolve(), data.resolve() / "sinhala", data / "english/spelling"
     dev, test = sinhala / "code-mixed/dev.tsv", sinhala / "code-mixed/test.tsv"
     dictionaries = [spelling / "birkbeck.tsv", spelling / "slang.tsv"]
-    fit = partial(train, dictionaries=dictionaries, dev=dev, size=size, batch_size=64, seed=seed)
+    fit = partial(train, dictionaries=dictionaries, dev=dev, size=size, seed=seed)
+    chosen = experiments or list(LstmExperiment)
 
-    corpus = paper_corpus(sinhala, pairs, Random(seed))
-    write_pairs(out / "corpus.tsv", corpus)
-    for row in ROWS:
-        fit(row, out / "corpus.tsv", out / row, epochs=epochs)
-    plot_curves(out)
+    if LstmExperiment.PAPER in chosen:
+        corpus = paper_corpus(sinhala, pairs, Random(seed))
+        write_pairs(out / "corpus.tsv", corpus)
+        for row in ROWS:
+            fit(row, out / "corpus.tsv", out / row, epochs=epochs, batch_size=64)
+        plot_curves(out)
+        evaluate(dev, ROWS, out / "dev.json")
+        evaluate(test, ROWS, out / "test.json")
+        for name in Architecture:
+            evaluate(test, [name, f"{name}-normalized"], out / f"normalization-{name}.json")
+        # The paper draws its sentences from the corpus, most of which it trained on.
+        write_pairs(out / "sample.tsv", Random(seed).sample(corpus, min(PAPER_SAMPLE, len(corpus))))
+        evaluate(out / "sample.tsv", ROWS, out / "sample.json")
 
-    on_dev = evaluate(dev, ROWS, out / "dev.json")
-    labelled = out / "labelled.tsv"
-    if not labelled.exists():
-        write_pairs(labelled, labelled_comments(sinhala, comments))
-    best = max(ROWS, key=on_dev.__getitem__)
-    fit(best, labelled, out / "labelled", epochs=comment_epochs, vocabulary=comment_vocabulary)
-
-    evaluate(test, [*ROWS, "labelled", "shipped"], out / "test.json")
-    for name in Architecture:
-        evaluate(test, [name, f"{name}-normalized"], out / f"normalization-{name}.json")
-    # The paper draws its sentences from the corpus, most of which it trained on.
-    write_pairs(out / "sample.tsv", Random(seed).sample(corpus, min(PAPER_SAMPLE, len(corpus))))
-    evaluate((out / "sample.tsv").resolve(), ROWS, out / "sample.json")
+    if LstmExperiment.EVERYDAY in chosen:
+        write_pairs(out / "everyday.tsv", everyday_corpus(sinhala, Random(seed)))
+        options = {"epochs": everyday_epochs, "vocabulary": everyday_vocabulary, "batch_size": 128}
+        for row in EVERYDAY_ROWS:
+            fit(row, out / "everyday.tsv", out / f"everyday-{row}", **options)
+        # The shipped converter is tuned on the other half.
+        students = pairs_in(sinhala / "everyday/students-dev.tsv", "translated")[1::2]
+        write_pairs(out / "students.tsv", students)
+        models = [*(f"everyday-{row}" for row in EVERYDAY_ROWS), "shipped"]
+        evaluate(test, models, out / "everyday-comments.json")
+        evaluate(out / "students.tsv", models, out / "everyday-students.json")
 
 
 if __name__ == "__main__":

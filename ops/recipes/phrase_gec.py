@@ -1,6 +1,6 @@
 """Repeats the experiments of Katsumata and Komachi (2019).
 
-    python -m ops.recipes.phrase_gec DATA/english WORK [EXPERIMENT]... [--sentences N] ...
+    python -m ops.recipes.phrase_gec DATA WORK [EXPERIMENT]... [--sentences N] ...
 
 Stages, outputs and scores stay in WORK, so a run that is stopped goes on where it was.
 `ops.recipes.phrase_gec_report` makes the tables and plots from them.
@@ -24,21 +24,28 @@ from nivaradi.bot.cli.common import open_pipeline, report_progress
 from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models import ngram
 from nivaradi.models.phrase_gec.model import WORD_MODEL
-from nivaradi.models.phrase_gec.settings import Method, Refinement, Settings, SpellingOrder
-from nivaradi.models.phrase_gec.text import Segmenter
-from nivaradi.models.phrase_gec.training.refinement import Algorithm, Iteration
-from nivaradi.models.phrase_gec.training.sides import Side, learn_segmenter
+from nivaradi.models.phrase_gec.segmentation import BpeSegmenter
+from nivaradi.models.phrase_gec.settings import Method, PhraseGecSettings, Refinement, SpellingOrder
+from nivaradi.models.phrase_gec.training.monolingual import MonolingualCorpus, learn_segmenter
+from nivaradi.models.phrase_gec.training.refinement import IterativeRefinement, TunedIteration
 from nivaradi.models.spelling.words import split
 from nivaradi.models.stages import Stages
 from nivaradi.plugins.correct.evaluation import Benchmark, read_benchmark
 from nivaradi.plugins.phrase_gec.commands import read_dev
+from ops.recipes.inputs import check_inputs
 
 MAIN = "weakest"
-RIVALS = 6
+OUTPUTS_COMPARED = 6
 LANGUAGES = ("fi", "de", "ru")
 LANGUAGE_SAMPLE = 20_000
 # Each test set is scored with weights from its own dev set, as in the paper.
 DEV_SETS = {"conll14": "conll13", "jfleg-test": "jfleg-dev"}
+INPUTS = (
+    "english/text/*",
+    "english/machine-translated/*",
+    "english/benchmarks/conll*",
+    "english/benchmarks/jfleg*",
+)
 
 
 class Experiment(StrEnum):
@@ -62,11 +69,11 @@ def report(step: str) -> None:
 
 
 class Study:
-    def __init__(self, data: Path, work: Path, settings: Settings) -> None:
+    def __init__(self, data: Path, work: Path, settings: PhraseGecSettings) -> None:
         self.data, self.work, self.settings = data, work, settings
         stages = self.stages("clean")
         self.segmenter = learn_segmenter(stages, settings, self.clean_lines, self.all_outputs)
-        self.clean = Side("clean", self.clean_lines, self.segmenter, stages, settings)
+        self.clean = MonolingualCorpus("clean", self.clean_lines, self.segmenter, stages, settings)
 
     def clean_lines(self) -> list[str]:
         return [line for path in sorted(self.data.glob("text/*.xz")) for line in read_lines(path)]
@@ -96,27 +103,29 @@ class Study:
         The file does not name the systems, so the weakest is the least fluent by the 5-gram model.
         """
         model = ngram.load(self.clean.word_model / WORD_MODEL)
-        encode = Segmenter.load(self.segmenter).encode
+        encode = BpeSegmenter.load(self.segmenter).encode
         chance = random.Random(self.settings.seed)
 
-        def fluency(line: str) -> float:
+        def lm_score(line: str) -> float:
             pieces = encode(split(line))
             return float(model.score(" ".join(pieces)) / (len(pieces) + 1))
 
         groups = self.segments.values()
         if source == "weakest":
-            return [min(chance.sample(g, min(len(g), RIVALS)), key=fluency) for g in groups]
+            return [
+                min(chance.sample(g, min(len(g), OUTPUTS_COMPARED)), key=lm_score) for g in groups
+            ]
         if source == "any":
             return [chance.choice(group) for group in groups]
         own = [line for key, group in self.segments.items() if key[0] == source for line in group]
         return chance.sample(own, min(len(own), LANGUAGE_SAMPLE))
 
-    def algorithm(self, source: str, test: str, settings: Settings) -> Algorithm:
+    def refiner(self, source: str, test: str, settings: PhraseGecSettings) -> IterativeRefinement:
         lines = partial(self.outputs, source)
-        faulty = Side("faulty", lines, self.segmenter, self.stages(source), settings)
+        faulty = MonolingualCorpus("faulty", lines, self.segmenter, self.stages(source), settings)
         dev = read_dev(*benchmark_files(self.data, DEV_SETS[test]))
         stages = self.stages(source, settings.method, DEV_SETS[test])
-        return Algorithm(faulty, self.clean, dev, settings, stages)
+        return IterativeRefinement(faulty, self.clean, dev, settings, stages)
 
     def score(
         self, row: str, test: str, run: Callable[[Benchmark], list[str]], **known: float
@@ -125,32 +134,36 @@ class Study:
             benchmark = read_benchmark(*benchmark_files(self.data, test))
             outputs = run(benchmark)
             (folder / "output.txt").write_text("".join(f"{line}\n" for line in outputs), "utf-8")
-            (folder / "scores.json").write_text(json.dumps(benchmark.scores(outputs) | known))
+            (folder / "scores.json").write_text(
+                json.dumps(benchmark.scores(outputs) | known), "utf-8"
+            )
 
         self.stages("results", test).run(row, fill)
 
-    def score_model(self, source: str, test: str, algorithm: Algorithm, it: Iteration) -> None:
+    def score_model(
+        self, source: str, test: str, refiner: IterativeRefinement, it: TunedIteration
+    ) -> None:
         """Through the pipeline, as `nivaradi evaluate correction --model` does."""
 
         def run(benchmark: Benchmark) -> list[str]:
             with TemporaryDirectory(dir=self.work) as scratch:
-                algorithm.write(it, Path(scratch, "model"), [], it.scores)
+                refiner.write(it, Path(scratch, "model"), [], it.scores)
                 return benchmark.run(open_pipeline(None, [Path(scratch, "model")]))
 
-        settings = algorithm.settings
+        settings = refiner.settings
         row = f"{source} {settings.method} {settings.refinement} {it.number} {settings.spelling}"
         self.score(row, test, run, dev=max(it.scores.values()))
 
     def refine(self, source: str, test: str, **changes: Any) -> None:
-        algorithm = self.algorithm(source, test, replace(self.settings, **changes))
-        for iteration in algorithm.correctors():
-            self.score_model(source, test, algorithm, iteration)
+        refiner = self.refiner(source, test, replace(self.settings, **changes))
+        for iteration in refiner.correctors():
+            self.score_model(source, test, refiner, iteration)
 
     def vary_spelling(self, test: str) -> None:
-        algorithm = self.algorithm(MAIN, test, replace(self.settings, iterations=1))
-        *_, iteration = algorithm.correctors()
+        refiner = self.refiner(MAIN, test, replace(self.settings, iterations=1))
+        *_, iteration = refiner.correctors()
         for order in SpellingOrder:
-            varied = replace(algorithm, settings=replace(algorithm.settings, spelling=order))
+            varied = replace(refiner, settings=replace(refiner.settings, spelling=order))
             self.score_model(MAIN, test, varied, iteration)
         self.score("no edit", test, lambda benchmark: benchmark.sources)
         for method in Method:
@@ -180,11 +193,12 @@ def main(
     iterations: int = 3,
     sentences: int = 400_000,
     synthetic: int = 15_000,
-    phrases: int = Settings.phrases,
-    dimension: int = Settings.dimension,
+    phrases: int = PhraseGecSettings.phrases,
+    dimension: int = PhraseGecSettings.dimension,
     seed: int = 0,
 ) -> None:
-    settings = Settings(
+    check_inputs(data, *INPUTS)
+    settings = PhraseGecSettings(
         iterations=iterations,
         sentences=sentences,
         synthetic=synthetic,
@@ -192,7 +206,8 @@ def main(
         dimension=dimension,
         seed=seed,
     )
-    study = Study(data, work / f"{sentences}-{synthetic}-{phrases}-{dimension}-{seed}", settings)
+    sizes = f"{sentences}-{synthetic}-{phrases}-{dimension}-{seed}"
+    study = Study(data / "english", work / sizes, settings)
     for experiment in experiments or Experiment:
         for test in DEV_SETS:
             study.run(experiment, test)

@@ -1,6 +1,6 @@
 """Tables and plots from the results of `ops.recipes.phrase_gec`.
 
-    python -m ops.recipes.phrase_gec_report DATA/english WORK/SIZES docs/images
+    python -m ops.recipes.phrase_gec_report DATA WORK/SIZES docs/images
 
 It needs matplotlib, and the `errant` extra with spaCy's en_core_web_sm.
 """
@@ -95,7 +95,7 @@ def plot_iterations(scores: dict[str, Scores], path: Path) -> None:
 
 
 def main(data: Path, work: Path, images: Path) -> None:
-    results = work / "results"
+    data, results = data / "english", work / "results"
     scores = {
         test: {
             path.parent.name: json.loads(path.read_bytes())

@@ -19,7 +19,7 @@ def register_commands(commands: Commands) -> None:
 
 
 def _load(folder: Path) -> object:
-    from nivaradi.models.lstm.model import Translator
+    from nivaradi.models.lstm.model import LstmTranslator
     from nivaradi.plugins.lstm.processor import LstmTranslate
 
-    return LstmTranslate(Translator.load(folder))
+    return LstmTranslate(LstmTranslator.load(folder))

@@ -8,7 +8,7 @@ import typer
 from nivaradi.bot.cli.common import EncodingOption, JsonOption, print_scores, report_progress
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Format, format_of, open_output, read_table, write_table
-from nivaradi.models.lstm.review import Review
+from nivaradi.models.lstm.review import PairReview
 from nivaradi.models.scores.kappa import fleiss_kappa
 
 _REQUIRED = ("source", "translation", "reviewer", "rating")
@@ -44,7 +44,7 @@ def check_corpus(
             agreed.append((source, translation))
             changed += translation != review.translation
         else:
-            cause = "rival alternatives" if review.alternatives else "no alternative"
+            cause = "conflicting alternatives" if review.alternatives else "no alternative"
             report_progress(f"{file}, line {line}: left out, with {cause}. Fill in its final.")
     if out:
         kind = Format.TSV if format_of(out) is Format.TEXT else format_of(out)
@@ -62,16 +62,16 @@ def check_corpus(
     print_scores(scores, as_json)
 
 
-def _read_reviews(path: Path, encoding: str) -> dict[_Place, Review]:
+def _read_reviews(path: Path, encoding: str) -> dict[_Place, PairReview]:
     table = read_table(path, _REQUIRED, encoding)
     columns = {name: table.column(name) for name in (*_REQUIRED, *filter(table.has, _OPTIONAL))}
     first_lines: dict[tuple[str, str], int] = {}
-    reviews: dict[_Place, Review] = {}
+    reviews: dict[_Place, PairReview] = {}
     for line, cells in table.rows:
         row = {name: cells[at].strip() for name, at in columns.items()}
         place = row["source"], first_lines.setdefault((row["source"], row["translation"]), line)
         try:
-            _add_rating(reviews.setdefault(place, Review(row["translation"])), row)
+            _add_rating(reviews.setdefault(place, PairReview(row["translation"])), row)
         except ValueError as fault:
             raise NivaradiError(f"{path}, line {line}: {fault}.") from None
     if not reviews:
@@ -82,7 +82,7 @@ def _read_reviews(path: Path, encoding: str) -> dict[_Place, Review]:
     return reviews
 
 
-def _add_rating(review: Review, row: dict[str, str]) -> None:
+def _add_rating(review: PairReview, row: dict[str, str]) -> None:
     if empty := [name for name in _REQUIRED if not row[name]]:
         raise ValueError(f"the {empty[0]} is empty")
     if (passed := _PASSES.get(row["rating"].lower())) is None:

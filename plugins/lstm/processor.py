@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from nivaradi.models.lstm.alignment import align
-from nivaradi.models.lstm.model import Translator
+from nivaradi.models.lstm.model import LstmTranslator
 from nivaradi.models.routing.origins import ENGLISH, WordOrigins
 from nivaradi.plugins.lstm.words import clean, source_words
 from nivaradi.processors import Draft, Edit, Findings, Language, Options, Token
@@ -14,7 +14,7 @@ _KIND = "translation"
 
 
 class LstmTranslate:
-    def __init__(self, translator: Translator) -> None:
+    def __init__(self, translator: LstmTranslator) -> None:
         self._translator = translator
 
     def process(self, drafts: Sequence[Draft]) -> list[Findings]:
@@ -24,13 +24,16 @@ class LstmTranslate:
             for line in _lines(draft):
                 from_glossary, rest = _apply_glossary(draft, line)
                 edits[at] += from_glossary
-                passages += [(at, words) for words in self._cut(self._unkept(rest, draft.options))]
+                passages += [
+                    (at, words)
+                    for words in self._split_evenly(self._without_kept_words(rest, draft.options))
+                ]
         translations = self._translator.translate([[*map(clean, words)] for _, words in passages])
         for (at, words), translation in zip(passages, translations, strict=True):
             edits[at] += _edits(drafts[at].text, words, translation)
         return [*map(Findings, edits)]
 
-    def _unkept(self, words: list[Token], options: Options) -> list[Token]:
+    def _without_kept_words(self, words: list[Token], options: Options) -> list[Token]:
         """The network cannot be told to keep a word, so it is not shown one that must stay."""
         kept = set(map(str.lower, options.words))
         words = [word for word in words if word.text.lower() not in kept]
@@ -39,7 +42,7 @@ class LstmTranslate:
         english = self._origins.likelihoods([word.text for word in words])[:, ENGLISH] == 1
         return [word for word, is_english in zip(words, english, strict=True) if not is_english]
 
-    def _cut(self, words: list[Token]) -> list[list[Token]]:
+    def _split_evenly(self, words: list[Token]) -> list[list[Token]]:
         """Even parts, none longer than the longest sentence that the network has learned."""
         parts = -(-len(words) // self._translator.longest_source)
         return [
@@ -53,11 +56,13 @@ class LstmTranslate:
 
 def _lines(draft: Draft) -> Iterator[list[Token]]:
     """The words to translate on each line. Like a training pair, a line may be many sentences."""
-    ours = {Language.SINGLISH}
+    languages = {Language.SINGLISH}
     if draft.options.expected is Language.SINGLISH and not draft.options.keep_english:
-        ours |= {Language.ENGLISH, Language.SINHALA}
-    for is_ours, sentences in groupby(draft.sentences, lambda sentence: sentence.language in ours):
-        if is_ours:
+        languages |= {Language.ENGLISH, Language.SINHALA}
+    for is_translated, sentences in groupby(
+        draft.sentences, lambda sentence: sentence.language in languages
+    ):
+        if is_translated:
             words = [word for each in sentences for word in source_words(draft.tokens_in(each))]
             breaks = [at for at in range(1, len(words)) if "\n" in _gap(draft.text, words, at)]
             yield from (words[start:end] for start, end in pairwise([0, *breaks, len(words)]))
@@ -85,16 +90,16 @@ def _edits(text: str, words: list[Token], translation: list[str | None]) -> Iter
     """A typed word that gets no word of its own joins a neighbour's edit, as in `price eka`."""
     if not translation:
         return
-    shares: dict[int, list[str]] = {}
+    assigned: dict[int, list[str]] = {}
     for at, word in zip(align([*map(clean, words)], translation), translation, strict=True):
         made = words[at].text if word is None or word == clean(words[at]) else word
-        shares.setdefault(at, []).append(made)
+        assigned.setdefault(at, []).append(made)
     breaks = [at for at in range(1, len(words)) if not _gap(text, words, at).isspace()]
     for first, stop in pairwise([0, *breaks, len(words)]):
-        owners = [at for at in range(first, stop) if at in shares]
+        owners = [at for at in range(first, stop) if at in assigned]
         for at, (start, end) in zip(owners, pairwise([first, *owners[1:], stop]), strict=False):
             span = words[start].start, words[end - 1].end
-            yield Edit(*span, " ".join(shares[at]), _KIND, "Translated with its sentence.")
+            yield Edit(*span, " ".join(assigned[at]), _KIND, "Translated with its sentence.")
 
 
 def _gap(text: str, words: list[Token], before: int) -> str:

@@ -9,7 +9,7 @@ import typer
 from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
-from nivaradi.models.lstm.settings import Architecture, Settings
+from nivaradi.models.lstm.settings import Architecture, LstmSettings
 
 
 def train_lstm(
@@ -19,7 +19,7 @@ def train_lstm(
     out: OutOption,
     architecture: Annotated[
         Architecture, typer.Option(help="The paper's model, or one of its two baselines.")
-    ] = Settings.architecture,
+    ] = LstmSettings.architecture,
     normalize: Annotated[
         bool, typer.Option(help="Respell slang, misspellings and rare spellings in the source.")
     ] = True,
@@ -40,12 +40,12 @@ def train_lstm(
     ] = None,
     size: Annotated[
         int, typer.Option(min=1, max=2048, help="Of the embeddings and the LSTMs.")
-    ] = Settings.size,
+    ] = LstmSettings.size,
     vocabulary: Annotated[
         int, typer.Option(min=1, help="The most words that either side knows.")
-    ] = Settings.vocabulary,
-    batch_size: Annotated[int, typer.Option(min=1)] = Settings.batch_size,
-    seed: SeedOption = Settings.seed,
+    ] = LstmSettings.vocabulary,
+    batch_size: Annotated[int, typer.Option(min=1)] = LstmSettings.batch_size,
+    seed: SeedOption = LstmSettings.seed,
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Learn Singlish to Sinhala with a word-level LSTM. Run it again to resume."""
@@ -62,8 +62,8 @@ def train_lstm(
     dictionary = english_dictionary(entries or shipped_entries()) if normalize else None
 
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    from nivaradi.models.lstm.training import Corpus, train
+    from nivaradi.models.lstm.training import ParallelCorpus, train
 
     sources = [Source(path.name) for path in [pairs, *dictionaries]]
-    settings = Settings(architecture, size, vocabulary, epochs, batch_size, seed)
-    train(Corpus(examples, held_out, dictionary, sources), settings, out, report_progress)
+    settings = LstmSettings(architecture, size, vocabulary, epochs, batch_size, seed)
+    train(ParallelCorpus(examples, held_out, dictionary, sources), settings, out, report_progress)

@@ -1,4 +1,4 @@
-"""What the network sees of a text, in training and in serving alike."""
+"""Tokenizes text for the network, in training and in serving alike."""
 
 from collections import Counter
 from collections.abc import Iterable

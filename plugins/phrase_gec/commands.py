@@ -17,15 +17,15 @@ from nivaradi.models.phrase_gec.settings import (
     MIN_COUNT,
     USABLE_LENGTHS,
     Method,
+    PhraseGecSettings,
     Refinement,
-    Settings,
     SpellingOrder,
 )
 
 if TYPE_CHECKING:
     from nivaradi.models.phrase_gec.training.tuning import DevSet
 
-_DEFAULT = Settings()
+_DEFAULT = PhraseGecSettings()
 _FEWEST_SENTENCES = 50
 
 
@@ -61,7 +61,8 @@ def train_phrase_gec(
         Method, typer.Option(help="The paper's method as published, or adapted to small corpora.")
     ] = _DEFAULT.method,
     refinement: Annotated[
-        Refinement, typer.Option(help="Refine on corrected faulty text, or on spoilt clean text.")
+        Refinement,
+        typer.Option(help="Refine on corrected faulty text, or on corrupted clean text."),
     ] = _DEFAULT.refinement,
     iterations: Annotated[
         int, _size("Rounds of refinement. The best on --dev is kept, or else the last.", 0)
@@ -85,10 +86,10 @@ def train_phrase_gec(
         raise NivaradiError("--reference gives the corrections of --dev, which is missing.")
     dev_set = read_dev(dev, reference or [], encoding) if dev else None
     corpora = [read_corpus(path, column, encoding) for path in (faulty, clean)]
-    from nivaradi.models.phrase_gec.training.run import train
+    from nivaradi.models.phrase_gec.training.train import train
 
     sizes = (sentences, synthetic, phrases, dimension)
-    settings = Settings(method, refinement, iterations, spelling, *sizes, seed)
+    settings = PhraseGecSettings(method, refinement, iterations, spelling, *sizes, seed)
     sources = [Source(path.name) for path in (faulty, clean, dev) if path]
     train(corpora[0], corpora[1], dev_set, settings, out, sources, report_progress)
 

@@ -1,10 +1,11 @@
 import random
 
+import numpy as np
 import pytest
 
 from nivaradi.models import ngram
 from nivaradi.models.decoder import Arc, Decoder
-from nivaradi.models.decoder.tuner import reweigh, tune
+from nivaradi.models.decoder.mert import coordinate_descent
 from nivaradi.models.ngram import trie
 from nivaradi.models.ngram.kneser_ney import estimate
 
@@ -58,20 +59,12 @@ def test_a_wide_search_agrees_with_trying_every_path(language_model, seed):
     assert [value for value, _ in decoder.n_best(lattice)] == pytest.approx(ranked, abs=1e-4)
 
 
-def test_tuning_learns_when_to_trust_the_input(language_model):
-    def choice(typed, other, distance):
-        return [arc(typed, features=(0,)), arc(other, features=(distance,))]
+def test_tuning_finds_the_weight_that_picks_the_right_candidates():
+    # (language model score, edit distance): errors. A near change is right, and a far one wrong.
+    pools = [{(-5, 0): [1], (-3, 1): [0]}, {(-5, 0): [0], (-2, 4): [1]}]
 
-    start = [[arc("we", features=(0,))], [arc("drink", features=(0,))]]
-    lattices = [[*start, choice("tee", "tea", 1)], [*start, choice("green", "milk", 4)]]
-    wanted = ["tea", "green"]
-    decoder = Decoder(language_model)
+    def tuned(l2_penalty):
+        return coordinate_descent(pools, np.zeros(1), lambda counts: counts[0], l2_penalty)[0]
 
-    def errors(index, path):
-        return [path[-1].text != wanted[index]]
-
-    def endings(weights):
-        return [decoder.best(reweigh(lattice, weights))[-1].text for lattice in lattices]
-
-    assert endings([0]) != wanted
-    assert endings(tune(decoder, lattices, [0], errors, lambda counts: counts[0])) == wanted
+    assert -2 < tuned(0) < -0.75
+    assert tuned(l2_penalty=100) == 0

@@ -10,6 +10,7 @@ from nivaradi.models.scores.wer import word_error_rate, word_errors_by_sentence
 from tests.support import run_cli
 
 
+@pytest.mark.training
 def test_compares_translators_with_the_first(toy_model, toy_test):
     models = ["--model", "shipped", "--model", toy_model]
     report = json.loads(run_cli("evaluate", "translation", toy_test, *models, "--json").stdout)
@@ -32,17 +33,18 @@ def test_compares_translators_with_the_first(toy_model, toy_test):
 def test_compares_a_corrector_with_a_file_of_output(tmp_path):
     pairs, unchanged = tmp_path / "pairs.tsv", tmp_path / "unchanged.txt"
     faulty, right = "We recieved the parcel today.", "We received the parcel today."
-    pairs.write_text("source\ttarget\n" + f"{faulty}\t{right}\n{right}\t{right}\n" * 10)
-    unchanged.write_text(f"{faulty}\n{right}\n" * 10)
-    rivals = ["--output", unchanged, "--model", "shipped"]
-    report = json.loads(run_cli("evaluate", "correction", pairs, *rivals, "--json").stdout)
+    pairs.write_text("source\ttarget\n" + f"{faulty}\t{right}\n{right}\t{right}\n" * 10, "utf-8")
+    unchanged.write_text(f"{faulty}\n{right}\n" * 10, "utf-8")
+    systems = ["--output", unchanged, "--model", "shipped"]
+    report = json.loads(run_cli("evaluate", "correction", pairs, *systems, "--json").stdout)
     shipped = report["models"][1]["scores"]
     assert shipped["faulty_made_right"]["difference"]["value"] == 100
     assert shipped["correct_changed"]["difference"] == {"value": 0, "low": 0, "high": 0, "p": 1}
     assert shipped["gleu"]["difference"]["low"] > 0
 
 
-def test_models_of_one_role_are_rivals_and_others_serve_with_each(toy_model, tmp_path):
+@pytest.mark.training
+def test_models_of_one_role_are_compared_and_others_serve_with_each(toy_model, tmp_path):
     one, other = str(toy_model), str(shutil.copytree(toy_model, tmp_path / "other"))
     router = str(BUNDLED / "routing")
 
@@ -56,6 +58,7 @@ def test_models_of_one_role_are_rivals_and_others_serve_with_each(toy_model, tmp
     assert systems(one, router, other) == [[router, one], [router, other]]
 
 
+@pytest.mark.training
 def test_shipped_means_shipped_whatever_the_settings_name(toy_model, monkeypatch):
     monkeypatch.setenv("NIVARADI_PIPELINE__MODELS", str(toy_model))
     [system] = open_systems(None, ["shipped"])

@@ -25,7 +25,7 @@ RATINGS = [
 
 def written(folder, rows):
     path = folder / "ratings.tsv"
-    path.write_text("\n".join([HEADER, *rows]) + "\n")
+    path.write_text("\n".join([HEADER, *rows]) + "\n", "utf-8")
     return path
 
 
@@ -37,7 +37,7 @@ def test_reports_kappa_and_writes_the_agreed_corpus(tmp_path):
     assert json.loads(done.stdout) == pytest.approx(counts)
     agreed = dict(row.cells for row in read_records(out, ["romanized", "translated"]))
     assert agreed == {"gedara": "ගෙදර", "heta": "හෙට", "price": "මිල", "calm": "නිසල"}
-    assert "line 10: left out, with rival alternatives" in done.stderr
+    assert "line 10: left out, with conflicting alternatives" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 from nivaradi.models.lstm.dictionary import english_dictionary
-from nivaradi.models.lstm.normalization import learn_spellings, respell
-from nivaradi.models.lstm.vocabulary import Vocabulary
+from nivaradi.models.lstm.normalization import learn_spellings, normalize_words
+from nivaradi.models.lstm.vocabulary import WordVocabulary
 
 
 def test_a_dictionary_corrects_english_but_not_sinhala_or_real_words():
@@ -26,10 +26,14 @@ def test_the_dictionary_goes_first_and_its_words_count():
     spellings = learn_spellings(
         [["pls", "plz", "please", "pleas"]], {"pls": "please", "plz": "please"}
     )
-    assert respell(["pls", "pleas", "heta"], spellings, None) == ["please", "please", "heta"]
+    assert normalize_words(["pls", "pleas", "heta"], spellings, None) == [
+        "please",
+        "please",
+        "heta",
+    ]
 
 
 def test_a_new_spelling_is_mapped_only_if_it_is_near():
-    known = Vocabulary(["bonawa", "thiyenawa"])
+    known = WordVocabulary(["bonawa", "thiyenawa"])
     typed = ["bonawaa", "tiyenava", "banava"]
-    assert respell(typed, {}, known) == ["bonawa", "thiyenawa", "banava"]
+    assert normalize_words(typed, {}, known) == ["bonawa", "thiyenawa", "banava"]

@@ -22,6 +22,7 @@ def served(toy_model):
 
 
 @pytest.mark.parametrize("command", ["translate", "fix"])
+@pytest.mark.training
 def test_words_become_edits_and_all_else_stays(served, command):
     result = served.process("@amal  Mama, `x` gedara 👍 yanawa!\nheta https://a.lk/x enna", command)
     assert result.text == "@amal  රතු, `x` නිල් 👍 කොළ!\nසුදු https://a.lk/x කළු"
@@ -40,10 +41,12 @@ def test_words_become_edits_and_all_else_stays(served, command):
         ("kohomada oyata", {}, "kohomada oyata"),
     ],
 )
+@pytest.mark.training
 def test_normalizes_and_obeys_options(served, typed, options, text):
     assert served.process(typed, "translate", **options).text == text
 
 
+@pytest.mark.training
 def test_serves_over_http_and_in_chat(toy_model):
     typed, fixed = "mama gedara yanawa", "රතු නිල් කොළ"
     assert run_cli("chat", "--model", toy_model, stdin=typed).stdout == f"{fixed}\n"
@@ -51,12 +54,14 @@ def test_serves_over_http_and_in_chat(toy_model):
         assert server.process(text=typed).json["text"] == fixed
 
 
+@pytest.mark.training
 def test_fix_leaves_english_alone(served):
     text = "I will see you at the station tomorrow. Mama gedara yanawa."
     stages = ("route", "translate")
     assert served.process(text, stages=stages).text == text.split("Mama")[0] + "රතු නිල් කොළ."
 
 
+@pytest.mark.training
 def test_a_long_line_is_translated_in_parts(served):
     result = served.process("mama gedara yanawa heta " * 2000, "translate")
     assert result.text == "රතු නිල් කොළ සුදු " * 2000
@@ -64,6 +69,7 @@ def test_a_long_line_is_translated_in_parts(served):
 
 @settings(max_examples=25)
 @given(st.lists(st.lists(st.sampled_from([*toy.WORDS, *IN_PLACE, "zzz"]), max_size=12), max_size=4))
+@pytest.mark.training
 def test_nothing_but_words_changes_alone_or_in_a_batch(served, messages):
     texts = [" ".join(message) for message in messages]
     for text, result in zip(texts, served.process_many(texts, "translate"), strict=True):
@@ -86,6 +92,7 @@ def test_aligns_by_sound_and_place(typed, translation, places):
     assert align(typed.split(), translation.split()) == places
 
 
+@pytest.mark.training
 def test_serving_imports_no_tensorflow(toy_model):
     program = (
         "import sys; from nivaradi.bot import Pipeline;"
@@ -96,6 +103,7 @@ def test_serving_imports_no_tensorflow(toy_model):
     assert printed == "සුදු කළු set()\n"
 
 
+@pytest.mark.training
 def test_a_damaged_folder_is_refused_by_name(toy_model, tmp_path):
     damaged = shutil.copytree(toy_model, tmp_path / "damaged")
     (damaged / "weights.npz").write_bytes(b"PK")

@@ -6,10 +6,10 @@ import pytest
 from nivaradi.bot.files import read_records
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import read_manifest
-from nivaradi.models.lstm.model import Translator
-from nivaradi.models.lstm.network import Decoding, guess
+from nivaradi.models.lstm.inference import DecoderState, greedy_decode
+from nivaradi.models.lstm.model import LstmTranslator
 from nivaradi.models.lstm.settings import Architecture
-from nivaradi.models.lstm.training.batches import Batch
+from nivaradi.models.lstm.training.batches import PairBatch
 from nivaradi.models.lstm.vocabulary import START, pad
 from nivaradi.plugins.lstm.pairs import read_pairs
 from nivaradi.plugins.lstm.train import train_lstm
@@ -17,12 +17,14 @@ from tests.lstm import toy
 from tests.support import NIVARADI, run_cli
 
 
+@pytest.mark.training
 def test_recovers_a_toy_mapping_on_sentences_it_never_saw(toy_model):
     unseen = toy.sentences()[1]
     lines = run_cli("translate", "--model", toy_model, stdin="\n".join(unseen)).stdout.splitlines()
     assert sum(map(str.__eq__, lines, map(toy.translated, unseen))) >= 16
 
 
+@pytest.mark.training
 def test_records_its_curves_and_its_recipe(toy_model):
     curves = [row.cells for row in read_records(toy_model / "curves.tsv", ["loss", "dev_loss"])]
     assert len(curves) == 14
@@ -32,6 +34,7 @@ def test_records_its_curves_and_its_recipe(toy_model):
     assert manifest.scores["training_accuracy"] > 95
 
 
+@pytest.mark.training
 def test_a_killed_run_resumes_to_the_same_model(toy_model, toy_pairs, toy_test, tmp_path, capsys):
     out = tmp_path / "model"
     files = ["--pairs", toy_pairs, "--dev", toy_test, "--out", out]
@@ -47,34 +50,36 @@ def test_a_killed_run_resumes_to_the_same_model(toy_model, toy_pairs, toy_test, 
 
 
 @pytest.mark.parametrize("architecture", [Architecture.PLAIN, Architecture.ATTENTION])
+@pytest.mark.training
 def test_the_baselines_learn_without_teacher_forcing(architecture, toy_pairs, tmp_path):
     train_lstm(toy_pairs, tmp_path, architecture, False, **toy.SMALL)
     unseen = toy.sentences()[1]
-    made = Translator.load(tmp_path).translate([sentence.split() for sentence in unseen])
+    made = LstmTranslator.load(tmp_path).translate([sentence.split() for sentence in unseen])
     assert (
         sum(words == toy.translated(s).split() for words, s in zip(made, unseen, strict=True)) >= 10
     )
 
 
 @pytest.mark.parametrize("attention", [False, True])
+@pytest.mark.training
 def test_numpy_computes_what_keras_does(attention):
-    from nivaradi.models.lstm.training.network import Network
+    from nivaradi.models.lstm.training.network import Seq2Seq
 
-    network = Network(20, 30, 8, attention)
+    network = Seq2Seq(20, 30, 8, attention)
     random = np.random.default_rng(0)
     network.set_weights([random.normal(size=weight.shape) for weight in network.get_weights()])
     weights = network.to_numpy()
-    batch = Batch(pad([[4, 5, 6, 7], [8], [9, 1]]), np.full((3, 5), 4, np.int32))
+    batch = PairBatch(pad([[4, 5, 6, 7], [8], [9, 1]]), np.full((3, 5), 4, np.int32))
     assert batch.previous(None).tolist() == [[START, 4, 4, 4, 4]] * 3
 
     previous = batch.previous(weights)
     expected = np.reshape(network([batch.sources, previous, np.arange(15)]), (3, 5, 30))
-    decoding = Decoding(weights, batch.sources)
-    logits = np.stack([decoding.step(words) for words in previous.T], axis=1)
+    decoder = DecoderState(weights, batch.sources)
+    logits = np.stack([decoder.step(words) for words in previous.T], axis=1)
     np.testing.assert_allclose(logits, expected, atol=1e-4)
     # Without teacher forcing, the decoder reads what Keras itself guessed a step before.
     assert (previous[:, 1:] == expected.argmax(axis=2)[:, :-1]).all()
-    assert (guess(weights, pad([[8]]), 4, stop_at_end=False) == previous[1, 1:]).all()
+    assert (greedy_decode(weights, pad([[8]]), 4, stop_at_end=False) == previous[1, 1:]).all()
 
 
 @pytest.mark.parametrize(
@@ -93,7 +98,7 @@ def test_numpy_computes_what_keras_does(attention):
 )
 def test_refuses_bad_pairs_before_training(tmp_path, content, fault):
     path = tmp_path / "pairs.tsv"
-    path.write_text(content)
+    path.write_text(content, "utf-8")
     with pytest.raises(NivaradiError, match=fault):
         train_lstm(path, tmp_path / "model")
     assert list(tmp_path.iterdir()) == [path]
@@ -102,7 +107,9 @@ def test_refuses_bad_pairs_before_training(tmp_path, content, fault):
 @pytest.mark.parametrize("header", ["", "typed\tmeant\tnote\n"])
 def test_a_pair_is_its_words_less_what_stays_in_place(tmp_path, header):
     path = tmp_path / "pairs.tsv"
-    path.write_text(f'{header}@amal  "Heta" එන්න, 5 Dialog 👍\t@amal "හෙට" එන්න, 5 Dialog 👍\tx\n')
+    path.write_text(
+        f'{header}@amal  "Heta" එන්න, 5 Dialog 👍\t@amal "හෙට" එන්න, 5 Dialog 👍\tx\n', "utf-8"
+    )
     assert read_pairs(path, "utf-8") == [(["heta", "dialog"], ["හෙට", "dialog"])]
 
 
@@ -115,5 +122,5 @@ def test_a_pair_is_its_words_less_what_stays_in_place(tmp_path, header):
     ],
 )
 def test_a_header_can_name_other_columns(tmp_path, content):
-    (path := tmp_path / "pairs.tsv").write_text(content)
+    (path := tmp_path / "pairs.tsv").write_text(content, "utf-8")
     assert read_pairs(path, "utf-8") == [(["mama"], ["මම"])]

@@ -29,5 +29,7 @@ def sentences():
 
 
 def write_pairs(path, sources):
-    path.write_text("source\ttarget\n" + "".join(f"{s}\t{translated(s)}\n" for s in sources))
+    path.write_text(
+        "source\ttarget\n" + "".join(f"{s}\t{translated(s)}\n" for s in sources), "utf-8"
+    )
     return path

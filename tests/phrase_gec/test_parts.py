@@ -12,17 +12,23 @@ from hypothesis import strategies as st
 from spellchecker import SpellChecker
 
 from nivaradi.models.ngram import BEGIN, END, kneser_ney
-from nivaradi.models.phrase_gec import classes
-from nivaradi.models.phrase_gec.context import operations
-from nivaradi.models.phrase_gec.spelling import SpellingInContext, SpellingPass
-from nivaradi.models.phrase_gec.system import LONGEST_PHRASE
-from nivaradi.models.phrase_gec.table import COUNTED, EMBEDDED, EPSILON, FEATURES, PhraseTable
-from nivaradi.models.phrase_gec.text import Segmenter, join
-from nivaradi.models.phrase_gec.training import corpus, induction
-from nivaradi.models.phrase_gec.training.adaptation import with_spelling, with_words_of
+from nivaradi.models.phrase_gec import class_lm
+from nivaradi.models.phrase_gec.phrase_table import (
+    COUNTED,
+    EMBEDDED,
+    EPSILON,
+    FEATURES,
+    PhraseTable,
+)
+from nivaradi.models.phrase_gec.segmentation import BpeSegmenter, join
+from nivaradi.models.phrase_gec.smt import LONGEST_PHRASE
+from nivaradi.models.phrase_gec.spelling import FrequencySpeller, NoisyChannelSpeller
+from nivaradi.models.phrase_gec.stateful_features import operations
+from nivaradi.models.phrase_gec.training import induction, word_ids
 from nivaradi.models.phrase_gec.training.alignment import align
-from nivaradi.models.phrase_gec.training.embeddings import Embeddings, embed
+from nivaradi.models.phrase_gec.training.embeddings import Embeddings
 from nivaradi.models.phrase_gec.training.extraction import extract
+from nivaradi.models.phrase_gec.training.low_resource import with_spelling, with_words_of
 from nivaradi.models.phrase_gec.training.mapping import map_embeddings
 from nivaradi.models.phrase_gec.training.tuning import DevSet
 from nivaradi.models.scores.m2 import read_m2
@@ -30,7 +36,7 @@ from nivaradi.models.spelling.words import split
 from tests.phrase_gec import toy
 
 PAIRS = [(split(wrong.lower()), split(right.lower())) for wrong, right in toy.pairs(400, 0)]
-SEGMENTER = Segmenter.learn(
+SEGMENTER = BpeSegmenter.learn(
     [split("Then we met Nimal there."), split("So I met them then.")], [], 50
 )
 
@@ -67,7 +73,10 @@ def test_pieces_join_into_the_words_again(text):
     assert SEGMENTER.decode(SEGMENTER.encode(words), words) == words
 
 
+@pytest.mark.training("gensim")
 def test_a_phrase_is_embedded_by_its_own_use_and_not_by_its_words():
+    from nivaradi.models.phrase_gec.training.skip_gram import embed
+
     chance = random.Random(0)
     uses = {"hot": "weather", "dog": "pets", "hot dog": "food", "pie": "food", "sun": "weather"}
     sentences = [
@@ -170,8 +179,8 @@ def test_the_table_counts_edits_and_keeps_names_and_numbers():
 
 def linked(pairs):
     """For each pair, its links."""
-    _, text = corpus.encode([words for side in zip(*pairs, strict=True) for words in side])
-    bounds = np.flatnonzero(text == corpus.BOUNDARY)
+    _, text = word_ids.encode([words for side in zip(*pairs, strict=True) for words in side])
+    bounds = np.flatnonzero(text == word_ids.BOUNDARY)
     middle = bounds[len(pairs)]
     links = [set() for _ in pairs]
     for i, j in zip(*align(text[: middle + 1], text[middle:]), strict=True):
@@ -225,8 +234,8 @@ def test_the_class_model_scores_as_a_9_gram_model_does(tmp_path, limit):
     model = kneser_ney.estimate(
         ([found[w] for w in right] for _, right in PAIRS), 9, max_ngrams=limit
     )
-    classes.write(model, found, tmp_path)
-    automaton = classes.ClassModel(tmp_path)
+    class_lm.write(model, found, tmp_path)
+    automaton = class_lm.ClassLanguageModel(tmp_path)
     for wrong, _ in PAIRS[:40]:
         labels = [BEGIN, *(found.get(word, "<unk>") for word in wrong), END]
         ids = np.array([[model.words.index(label) for label in labels]])
@@ -240,7 +249,7 @@ def test_spelling_agrees_with_pyspellchecker_at_distance_two():
     peer.word_frequency.load_json(counts)
     typed = ["becuase", "becaem", "baecuse", "recieve", "recipi", "beech", "zzzzzz", "bceacuse"]
     expected = [word if word == "beech" else peer.correction(word) or word for word in typed]
-    assert SpellingPass(Counter(counts)).correct(typed) == expected
+    assert FrequencySpeller(Counter(counts)).correct(typed) == expected
 
 
 @pytest.mark.parametrize(
@@ -257,7 +266,9 @@ def test_spelling_agrees_with_pyspellchecker_at_distance_two():
 def test_spelling_in_context_takes_the_reading_that_fits(typed, meant):
     known = split("my mind is clear because it helps a lot the main road animal")
     bigrams = set(pairwise(known))
-    spelling = SpellingInContext(Counter(known), lambda words: len(bigrams & set(pairwise(words))))
+    spelling = NoisyChannelSpeller(
+        Counter(known), lambda words: len(bigrams & set(pairwise(words)))
+    )
     assert spelling.correct(typed.split()) == meant.split()
 
 

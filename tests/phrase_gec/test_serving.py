@@ -32,12 +32,14 @@ def served(model):
         ("Nimal and Cooke paid 500 for a brook.", "Nimal and Cooke paid 500 for a brook."),
     ],
 )
+@pytest.mark.training("gensim")
 def test_changes_the_errors_and_nothing_else(served, text, expected):
     (result,) = served.process_many([text], "correct")
     assert result.text == apply_edits(text, result.edits) == expected
     assert not result.errors
 
 
+@pytest.mark.training("gensim")
 def test_serves_fix_with_an_edit_for_each_change(model):
     text = "The techer discussed about the plan yesterday."
     result = json.loads(run_cli("fix", "--json", "--model", model, text).stdout)
@@ -49,6 +51,7 @@ def test_serves_fix_with_an_edit_for_each_change(model):
     ]
 
 
+@pytest.mark.training("gensim")
 def test_serves_over_http_and_in_chat(model):
     typed, fixed = "She cook fresh fish after lunch.", "She cooks fresh fish after lunch."
     assert run_cli("chat", "--model", model, stdin=typed).stdout == f"{fixed}\n"
@@ -56,6 +59,7 @@ def test_serves_over_http_and_in_chat(model):
         assert server.process(text=typed).json["text"] == fixed
 
 
+@pytest.mark.training("gensim")
 def test_opens_no_quotation_though_the_clean_text_is_all_quotations(tmp_path):
     corpora = toy.write_corpora(tmp_path, 400)
     clean = tmp_path / "clean.txt"
@@ -66,6 +70,7 @@ def test_opens_no_quotation_though_the_clean_text_is_all_quotations(tmp_path):
     assert open_pipeline(None, [tmp_path / "model"]).process(text, "correct").text == text
 
 
+@pytest.mark.training("gensim")
 def test_spares_listed_words(served):
     (result,) = served.process_many(["She cook rice at night."], "correct", words=("cook",))
     assert not result.edits
@@ -83,12 +88,14 @@ def test_spares_listed_words(served):
     ],
     ids=range(6),
 )
+@pytest.mark.training("gensim")
 def test_takes_odd_text(served, text):
     (result,) = served.process_many([text], "correct")
     assert not result.errors
     assert set(text) <= set(result.text)
 
 
+@pytest.mark.training("gensim")
 def test_refuses_a_damaged_folder_by_name(model, tmp_path):
     damaged = shutil.copytree(model, tmp_path / "damaged")
     (damaged / "words.lm").write_bytes(b"")

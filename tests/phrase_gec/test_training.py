@@ -16,12 +16,14 @@ def evaluate(model, folder):
     return json.loads(run_cli("evaluate", "correction", test, "--model", model, "--json").stdout)
 
 
+@pytest.mark.training("gensim")
 def test_learns_planted_errors_without_a_corrected_sentence(model, tmp_path):
     scores = evaluate(model, tmp_path)
     assert scores["faulty_made_right"] > 80
     assert scores["correct_changed"] < 2
 
 
+@pytest.mark.training("gensim")
 def test_goes_on_after_sigkill_and_makes_the_same_model(corpora, model, tmp_path):
     command = ["train", "phrase-gec", *corpora, "--out", tmp_path / "model"]
     with subprocess.Popen([*NIVARADI, *command], stderr=subprocess.PIPE, text=True) as killed:
@@ -32,6 +34,7 @@ def test_goes_on_after_sigkill_and_makes_the_same_model(corpora, model, tmp_path
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
+@pytest.mark.training("gensim")
 def test_refines_backward_as_published_and_keeps_the_best_iteration(corpora, tmp_path):
     for name, column in zip(
         ("dev.src", "dev.ref"), zip(*toy.pairs(80, 2), strict=True), strict=True
@@ -50,6 +53,7 @@ def test_refines_backward_as_published_and_keeps_the_best_iteration(corpora, tmp
     assert evaluate(tmp_path / "model", tmp_path)["faulty_made_right"] > 20
 
 
+@pytest.mark.training("gensim")
 def test_tuning_by_maxmatch_learns_to_leave_what_the_dev_set_leaves(corpora, tmp_path):
     blocks = []
     for wrong, _ in toy.pairs(120, 2):

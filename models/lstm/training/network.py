@@ -1,11 +1,14 @@
-"""The encoder and decoder in Keras, over whole sentences. `models.lstm.network` is their twin."""
+"""The sequence-to-sequence model (Sutskever et al. 2014) in Keras.
+
+`models.lstm.inference` computes the same in NumPy.
+"""
 
 from typing import Any
 
 import keras
 from keras import layers, ops
 
-from nivaradi.models.lstm.network import Weights
+from nivaradi.models.lstm.inference import Weights
 from nivaradi.models.lstm.vocabulary import PADDING
 
 Tensor = Any
@@ -16,7 +19,7 @@ class AttentionCell(layers.Layer):  # type: ignore[misc]
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        # A Keras cell takes no constants, so what it attends to rides along as three more states.
+        # A Keras cell takes no constants, so the attention's inputs are three more states.
         self.state_size = [size] * 5
         self.output_size = 2 * size
         self.lstm = layers.LSTMCell(size)
@@ -35,7 +38,7 @@ class AttentionCell(layers.Layer):  # type: ignore[misc]
         return ops.concatenate([hidden, context], 1), [hidden, cell, memory, keys, penalty]
 
 
-class Network(keras.Model):  # type: ignore[misc]
+class Seq2Seq(keras.Model):  # type: ignore[misc]
     def __init__(self, source_words: int, target_words: int, size: int, attention: bool) -> None:
         super().__init__()
         self.attention = attention
@@ -59,10 +62,10 @@ class Network(keras.Model):  # type: ignore[misc]
         The projection is most of the work, and this spares it the padding.
         """
         sources, previous, places = inputs  # [batch, source], [batch, target], [places]
-        present = ops.not_equal(sources, PADDING)
-        memory, *states = self.encoder(self.source_embedding(sources), mask=present)
+        mask = ops.not_equal(sources, PADDING)
+        memory, *states = self.encoder(self.source_embedding(sources), mask=mask)
         if self.attention:
-            states += [memory, self.key(memory), ops.where(present, 0.0, -1e9)]
+            states += [memory, self.key(memory), ops.where(mask, 0.0, -1e9)]
         features = self.decoder(self.target_embedding(previous), initial_state=states)
         features = ops.take(ops.reshape(features, (-1, features.shape[-1])), places, axis=0)
         return self.projection(self.readout(features) if self.attention else features)

@@ -1,1 +1,1 @@
-"""Learns a corrector from faulty text and clean text that are not translations of each other."""
+"""Learns a corrector from comparable corpora: faulty text and clean text that are not parallel."""

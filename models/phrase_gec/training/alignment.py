@@ -4,12 +4,12 @@ import numpy as np
 from scipy.special import digamma
 
 from nivaradi.models.ngram.backoff import Ints
-from nivaradi.models.phrase_gec.training.corpus import BOUNDARY
+from nivaradi.models.phrase_gec.training.word_ids import BOUNDARY
 
 _ITERATIONS = 5
 _NULL_PROBABILITY = 0.08
 _DIRICHLET = 0.01
-# FastAlign's upper bound on its pull toward the diagonal, which suits monotone output.
+# FastAlign's upper bound on the strength of its diagonal prior, which suits monotone output.
 _TENSION = 14
 # For the same reason, a word looks no further than this from the diagonal.
 _BAND = 6
@@ -17,7 +17,7 @@ _BAND = 6
 
 def align(source: Ints, target: Ints) -> tuple[Ints, Ints]:
     """The places of linked words in two encoded texts with as many sentences as each other."""
-    origins, images = _best_origins(source, target), _best_origins(target, source)
+    origins, images = _viterbi_alignment(source, target), _viterbi_alignment(target, source)
     # A link is one number, so that its eight neighbours are a fixed step away.
     width = len(target)
     forward = origins[origins >= 0] * width + np.flatnonzero(origins >= 0)
@@ -46,7 +46,7 @@ def align(source: Ints, target: Ints) -> tuple[Ints, Ints]:
     return np.divmod(np.sort(np.fromiter(links, np.int64)), width)
 
 
-def _best_origins(source: Ints, target: Ints) -> Ints:
+def _viterbi_alignment(source: Ints, target: Ints) -> Ints:
     """For each place in the target, the place in the source that explains it best, or -1."""
     source_bounds, target_bounds = (np.flatnonzero(text == BOUNDARY) for text in (source, target))
     places = np.flatnonzero(target != BOUNDARY)

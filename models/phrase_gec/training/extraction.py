@@ -6,22 +6,22 @@ from itertools import chain, product
 import numpy as np
 
 from nivaradi.models.ngram.backoff import Floats, Ints
-from nivaradi.models.phrase_gec.system import LONGEST_PHRASE
-from nivaradi.models.phrase_gec.table import COUNTED, PhraseTable
-from nivaradi.models.phrase_gec.text import Words
-from nivaradi.models.phrase_gec.training import corpus
+from nivaradi.models.phrase_gec.phrase_table import COUNTED, PhraseTable
+from nivaradi.models.phrase_gec.segmentation import Words
+from nivaradi.models.phrase_gec.smt import LONGEST_PHRASE
+from nivaradi.models.phrase_gec.training import word_ids
 from nivaradi.models.phrase_gec.training.alignment import align
 
 
 def extract(sources: Sequence[Words], targets: Sequence[Words]) -> PhraseTable:
     # Both sides lie in one text, so that a phrase has the same id on each.
-    words, text = corpus.encode(chain(sources, targets))
-    middle = int(np.flatnonzero(text == corpus.BOUNDARY)[len(sources)])
+    words, text = word_ids.encode(chain(sources, targets))
+    middle = int(np.flatnonzero(text == word_ids.BOUNDARY)[len(sources)])
     left, right = align(text[: middle + 1], text[middle:])
     right += middle
     starts, lengths = np.concatenate(list(_consistent(text, middle, left, right)), axis=2)
 
-    ngrams = np.stack(list(corpus.ngram_ids(text, LONGEST_PHRASE)))
+    ngrams = np.stack(list(word_ids.ngram_ids(text, LONGEST_PHRASE)))
     ids = ngrams[lengths - 1, starts] * LONGEST_PHRASE + lengths - 1  # (2, occurrences)
     _, seen_at, ids = np.unique(ids, return_index=True, return_inverse=True)
     # The pairs that change nothing count toward the others' scores. The rest of them are no use.
@@ -42,7 +42,7 @@ def extract(sources: Sequence[Words], targets: Sequence[Words]) -> PhraseTable:
         np.maximum.at(scores[row], pair_at, so_far[start + length] - so_far[start])
 
     spans = zip(starts.ravel()[seen_at[needed]], lengths.ravel()[seen_at[needed]], strict=True)
-    phrases = [corpus.spell(words, text[start : start + length]) for start, length in spans]
+    phrases = [word_ids.spell(words, text[start : start + length]) for start, length in spans]
     source, target = np.searchsorted(needed, source), np.searchsorted(needed, target)
     return PhraseTable.build(phrases, source, target, scores.T, COUNTED)
 
@@ -55,7 +55,7 @@ def _consistent(text: Ints, middle: int, left: Ints, right: Ints) -> Iterator[In
     for here, there in ((left, right), (right, left)):
         np.minimum.at(first, here, there)
         np.maximum.at(last, here, there)
-    boundaries = np.flatnonzero(text == corpus.BOUNDARY)
+    boundaries = np.flatnonzero(text == word_ids.BOUNDARY)
     first[boundaries], last[boundaries] = -size, 2 * size
 
     low, high = first[:middle], last[:middle]
@@ -77,8 +77,8 @@ def _consistent(text: Ints, middle: int, left: Ints, right: Ints) -> Iterator[In
 
 def _word_scores(text: Ints, on_side: np.ndarray, given: Ints, produced: Ints) -> Floats:
     """log10 of each word's mean probability, given the words that it is linked to or else none."""
-    unlinked = np.setdiff1d(np.flatnonzero(on_side & (text != corpus.BOUNDARY)), produced)
-    origins = np.append(text[given], np.full(len(unlinked), corpus.BOUNDARY))
+    unlinked = np.setdiff1d(np.flatnonzero(on_side & (text != word_ids.BOUNDARY)), produced)
+    origins = np.append(text[given], np.full(len(unlinked), word_ids.BOUNDARY))
     produced = np.append(produced, unlinked)
     _, pair_at, counts = np.unique(
         origins * (text.max() + 1) + text[produced], return_inverse=True, return_counts=True

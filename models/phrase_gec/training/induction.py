@@ -1,4 +1,7 @@
-"""The first phrase table, from embeddings in one space: the paper's Equations 1 and 2."""
+"""Phrase table induction from cross-lingual embeddings (Artetxe et al. 2018).
+
+These are Equations 1 and 2 of Katsumata and Komachi (2019).
+"""
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -6,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp
 
 from nivaradi.models.ngram.backoff import Floats, Ints
-from nivaradi.models.phrase_gec.table import EMBEDDED, EPSILON, PhraseTable
+from nivaradi.models.phrase_gec.phrase_table import EMBEDDED, EPSILON, PhraseTable
 from nivaradi.models.phrase_gec.training.embeddings import Embeddings, Vectors
 
 _NEIGHBOURS = 100
@@ -51,10 +54,12 @@ def fit_temperature(source: Vectors, target: Vectors) -> float:
         cosines = given[(produced[sample] @ given.T).argmax(axis=1)] @ produced.T
         cases.append(cosines - cosines[np.arange(len(sample)), sample, None])
 
-    def surprise(temperature: float) -> float:
+    def negative_log_likelihood(temperature: float) -> float:
         return float(sum(logsumexp(gaps / np.float32(temperature), 1).mean() for gaps in cases))
 
-    return float(minimize_scalar(surprise, bounds=_TEMPERATURES, options={"xatol": 1e-3}).x)
+    return float(
+        minimize_scalar(negative_log_likelihood, bounds=_TEMPERATURES, options={"xatol": 1e-3}).x
+    )
 
 
 def _neighbours(

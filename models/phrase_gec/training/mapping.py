@@ -1,4 +1,4 @@
-"""Maps two sets of embeddings into one space by self-learning (Artetxe et al., 2018)."""
+"""Unsupervised cross-lingual embedding mapping by self-learning: VecMap (Artetxe et al. 2018)."""
 
 from typing import NamedTuple
 
@@ -18,14 +18,14 @@ _PATIENCE = 5
 _ENOUGH_AGREEMENT = 0.5
 
 
-class Mapping(NamedTuple):
+class MappedEmbeddings(NamedTuple):
     source: Embeddings
     target: Embeddings
     agreement: float
     """Of the frequent words that both sides have, the share that the unsupervised start pairs."""
 
 
-def map_embeddings(source: Embeddings, target: Embeddings, seed: int) -> Mapping:
+def map_embeddings(source: Embeddings, target: Embeddings, seed: int) -> MappedEmbeddings:
     """Both sides are English, so a failed start shows. Identical words then make a second one."""
     x, z = _normalized(source.vectors), _normalized(target.vectors)
     source_words, target_words = source.words, target.words
@@ -33,15 +33,17 @@ def map_embeddings(source: Embeddings, target: Embeddings, seed: int) -> Mapping
     places = {word: at for at, word in enumerate(target_words[:size])}
     shared = [(at, places[word]) for at, word in enumerate(source_words[:size]) if word in places]
 
-    start = _induce(_profiles(x[:size]) @ _profiles(z[:size]).T)
+    start = _induce(_similarity_distributions(x[:size]) @ _similarity_distributions(z[:size]).T)
     learned = _self_learn(x[:size], z[:size], start, np.random.default_rng(seed))
-    agreement = float(np.mean([learned[1][at] == twin for at, twin in shared])) if shared else 0.0
+    agreement = (
+        float(np.mean([learned[1][at] == same_word for at, same_word in shared])) if shared else 0.0
+    )
     if agreement < _ENOUGH_AGREEMENT and 2 * len(shared) > size:
         learned = tuple(np.array(shared).T)
 
     rotated = x[: min(_FINAL_WORDS, len(source_words))] @ _rotation(x, z, learned)
     x, z = _reweighted(x, z, _induce(rotated @ z[: min(_FINAL_WORDS, len(target_words))].T))
-    return Mapping(Embeddings(source.phrases, x), Embeddings(target.phrases, z), agreement)
+    return MappedEmbeddings(Embeddings(source.phrases, x), Embeddings(target.phrases, z), agreement)
 
 
 def _unit(vectors: Vectors) -> Vectors:
@@ -53,7 +55,7 @@ def _normalized(vectors: Vectors) -> Vectors:
     return _unit(vectors - vectors.mean(axis=0))
 
 
-def _profiles(vectors: Vectors) -> Vectors:
+def _similarity_distributions(vectors: Vectors) -> Vectors:
     """Each word's sorted similarities to its own side, which no rotation changes."""
     u, s, _ = np.linalg.svd(vectors, full_matrices=False)
     return _normalized(np.sort((u * s) @ u.T))
@@ -75,12 +77,13 @@ def _self_learn(
 
 
 def _rotation(x: Vectors, z: Vectors, dictionary: _Dictionary) -> Vectors:
+    """The solution of the orthogonal Procrustes problem."""
     u, _, vt = np.linalg.svd(x[dictionary[0]].T @ z[dictionary[1]])
     return np.asarray(u @ vt)
 
 
 def _induce(similarity: Vectors, dropped: np.ndarray | bool = False) -> _Dictionary:
-    """Each source word's nearest target word, then the reverse, by CSLS: hubs are marked down."""
+    """Each source word's nearest target word, then the reverse, by CSLS, which penalizes hubs."""
     count = min(_NEIGHBOURHOOD, *similarity.shape)
     by_row, by_column = (
         np.partition(np.ascontiguousarray(matrix), -count)[:, -count:].mean(axis=1)
@@ -92,7 +95,7 @@ def _induce(similarity: Vectors, dropped: np.ndarray | bool = False) -> _Diction
 
 
 def _reweighted(x: Vectors, z: Vectors, dictionary: _Dictionary) -> tuple[Vectors, Vectors]:
-    """Whiten, rotate, stress the directions in which the sides agree, and undo the whitening."""
+    """Whitening, orthogonal mapping, re-weighting and de-whitening."""
     whitenings = []
     for pairs in (x[dictionary[0]], z[dictionary[1]]):
         variances, axes = np.linalg.eigh(pairs.T @ pairs)
@@ -100,7 +103,7 @@ def _reweighted(x: Vectors, z: Vectors, dictionary: _Dictionary) -> tuple[Vector
     x, z = x @ whitenings[0], z @ whitenings[1]
     u, s, vt = np.linalg.svd(x[dictionary[0]].T @ z[dictionary[1]])
     x, z = (
-        _unit(side @ ((turn * np.sqrt(s)) @ turn.T @ np.linalg.inv(whitening) @ turn))
-        for side, turn, whitening in zip((x, z), (u, vt.T), whitenings, strict=True)
+        _unit(side @ ((rotation * np.sqrt(s)) @ rotation.T @ np.linalg.inv(whitening) @ rotation))
+        for side, rotation, whitening in zip((x, z), (u, vt.T), whitenings, strict=True)
     )
     return x, z

@@ -1,4 +1,8 @@
-"""The paper's Algorithm 1: a table from embeddings, then tables from text that it translates."""
+"""Iterative refinement, the paper's Algorithm 1.
+
+The first phrase table comes from embeddings, and each later one from synthetic sentence pairs
+that the last system translated.
+"""
 
 import json
 import shutil
@@ -11,24 +15,24 @@ from pathlib import Path
 from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.ngram import kneser_ney, trie
 from nivaradi.models.phrase_gec import model
-from nivaradi.models.phrase_gec.classes import ClassModel
-from nivaradi.models.phrase_gec.context import ContextModel, operations
+from nivaradi.models.phrase_gec.class_lm import ClassLanguageModel
+from nivaradi.models.phrase_gec.phrase_table import PhraseTable
+from nivaradi.models.phrase_gec.segmentation import BpeSegmenter
 from nivaradi.models.phrase_gec.settings import (
     USABLE_LENGTHS,
     Method,
+    PhraseGecSettings,
     Refinement,
-    Settings,
     SpellingOrder,
 )
-from nivaradi.models.phrase_gec.system import FEATURES, System
-from nivaradi.models.phrase_gec.table import PhraseTable
-from nivaradi.models.phrase_gec.text import Segmenter
-from nivaradi.models.phrase_gec.training.adaptation import with_spelling, with_words_of
+from nivaradi.models.phrase_gec.smt import FEATURES, PhraseBasedSystem
+from nivaradi.models.phrase_gec.stateful_features import StatefulFeatures, operations
 from nivaradi.models.phrase_gec.training.embeddings import Embeddings
 from nivaradi.models.phrase_gec.training.extraction import extract
 from nivaradi.models.phrase_gec.training.induction import induce
+from nivaradi.models.phrase_gec.training.low_resource import with_spelling, with_words_of
 from nivaradi.models.phrase_gec.training.mapping import map_embeddings
-from nivaradi.models.phrase_gec.training.sides import Side
+from nivaradi.models.phrase_gec.training.monolingual import MonolingualCorpus
 from nivaradi.models.phrase_gec.training.tuning import DevSet, tune
 from nivaradi.models.stages import Stages
 
@@ -36,11 +40,11 @@ _OPERATION_ORDER = 5
 
 
 @dataclass(frozen=True)
-class Iteration:
+class TunedIteration:
     """A system that translates into `target`, as folders of finished stages."""
 
     number: int
-    target: Side
+    target: MonolingualCorpus
     table: Path
     weights: Path
 
@@ -52,15 +56,15 @@ class Iteration:
 
 
 @dataclass(frozen=True)
-class Algorithm:
-    faulty: Side
-    clean: Side
+class IterativeRefinement:
+    faulty: MonolingualCorpus
+    clean: MonolingualCorpus
     dev: DevSet | None
-    settings: Settings
+    settings: PhraseGecSettings
     stages: Stages
     """For all that depends on `dev`. The rest is kept with the faulty side's stages."""
 
-    def correctors(self) -> Iterator[Iteration]:
+    def correctors(self) -> Iterator[TunedIteration]:
         """The system from faulty to clean text after each iteration."""
         faulty, clean = self.faulty, self.clean
         if self.settings.refinement is Refinement.FORWARD or not self.settings.iterations:
@@ -68,14 +72,14 @@ class Algorithm:
             for number in range(1, self.settings.iterations + 1):
                 yield (corrector := self._refined(number, corrector, faulty, clean))
         else:
-            spoiler = self._initial(faulty)
+            error_generator = self._initial(faulty)
             for number in range(1, self.settings.iterations + 1):
-                yield (corrector := self._refined(number, spoiler, clean, clean))
+                yield (corrector := self._refined(number, error_generator, clean, clean))
                 if number < self.settings.iterations:
-                    spoiler = self._refined(number, corrector, faulty, faulty)
+                    error_generator = self._refined(number, corrector, faulty, faulty)
 
     def write(
-        self, iteration: Iteration, out: Path, sources: list[Source], scores: dict[str, float]
+        self, iteration: TunedIteration, out: Path, sources: list[Source], scores: dict[str, float]
     ) -> None:
         manifest = Manifest(
             kind=model.KIND,
@@ -92,10 +96,10 @@ class Algorithm:
                 shutil.copytree(part, folder, dirs_exist_ok=True)
             shutil.copy(iteration.weights / model.WEIGHTS, folder)
 
-    def _initial(self, target: Side) -> Iteration:
+    def _initial(self, target: MonolingualCorpus) -> TunedIteration:
         return self._tuned(f"0 to {target.name}", 0, target, self._first_table(target))
 
-    def _first_table(self, target: Side) -> Path:
+    def _first_table(self, target: MonolingualCorpus) -> Path:
         def fill(folder: Path) -> None:
             mapped = self._mapped()
             source = self.faulty if target is self.clean else self.clean
@@ -122,14 +126,20 @@ class Algorithm:
 
         return stages.run("mapping", fill)
 
-    def _refined(self, number: int, teacher: Iteration, read: Side, target: Side) -> Iteration:
+    def _refined(
+        self,
+        number: int,
+        teacher: TunedIteration,
+        read: MonolingualCorpus,
+        target: MonolingualCorpus,
+    ) -> TunedIteration:
         """Learn to translate into `target` from what `teacher` makes of the text of `read`."""
         name = f"{number} to {target.name}, {self.settings.refinement}"
 
         def fill(folder: Path) -> None:
-            system = System(
+            system = PhraseBasedSystem(
                 PhraseTable.load(teacher.table),
-                self._context(teacher.target, teacher.table),
+                self._stateful_features(teacher.target, teacher.table),
                 model.load_weights(teacher.weights),
             )
             fitting = (pieces for pieces in read.sentences() if len(pieces) in USABLE_LENGTHS)
@@ -148,7 +158,9 @@ class Algorithm:
 
         return self._tuned(name, number, target, self.stages.run(f"table {name}", fill))
 
-    def _tuned(self, name: str, number: int, target: Side, table: Path) -> Iteration:
+    def _tuned(
+        self, name: str, number: int, target: MonolingualCorpus, table: Path
+    ) -> TunedIteration:
         def fill(folder: Path) -> None:
             weights: Sequence[float] = model.load_weights(Path(__file__).parent)
             scores = {}
@@ -156,23 +168,27 @@ class Algorithm:
                 corrects = target is self.clean
                 spells = corrects and self.settings.spelling is SpellingOrder.BEFORE
                 weights, scores[self.dev.metric] = tune(
-                    partial(System, PhraseTable.load(table), self._context(target, table)),
+                    partial(
+                        PhraseBasedSystem,
+                        PhraseTable.load(table),
+                        self._stateful_features(target, table),
+                    ),
                     weights,
                     self.dev if corrects else self.dev.reversed(),
-                    Segmenter.load(target.segmenter),
+                    BpeSegmenter.load(target.segmenter),
                     self.clean.spelling(self.settings.method).correct if spells else list,
                 )
                 self.stages.report(f"  dev {self.dev.metric} {scores[self.dev.metric]:.2f}")
             by_name = dict(zip(FEATURES, weights, strict=True))
-            (folder / model.WEIGHTS).write_text(json.dumps(by_name, indent=2))
-            (folder / "scores.json").write_text(json.dumps(scores))
+            (folder / model.WEIGHTS).write_text(json.dumps(by_name, indent=2), "utf-8")
+            (folder / "scores.json").write_text(json.dumps(scores), "utf-8")
 
-        return Iteration(number, target, table, self.stages.run(f"weights {name}", fill))
+        return TunedIteration(number, target, table, self.stages.run(f"weights {name}", fill))
 
-    def _context(self, target: Side, table: Path) -> ContextModel:
+    def _stateful_features(self, target: MonolingualCorpus, table: Path) -> StatefulFeatures:
         # As in the paper, the system that makes errors has no class model.
-        classes = ClassModel(target.class_model) if target is self.clean else None
-        return model.load_context(target.word_model, classes, table)
+        classes = ClassLanguageModel(target.class_model) if target is self.clean else None
+        return model.load_stateful_features(target.word_model, classes, table)
 
     @property
     def _adapted(self) -> bool:

@@ -1,4 +1,4 @@
-"""Minimum error rate training toward MaxMatch or GLEU."""
+"""Tunes the feature weights on a dev set by minimum error rate training, for MaxMatch or GLEU."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,15 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from nivaradi.models.decoder.tuner import descend
-from nivaradi.models.phrase_gec.system import System
-from nivaradi.models.phrase_gec.text import Segmenter, Words
+from nivaradi.models.decoder.mert import coordinate_descent
+from nivaradi.models.phrase_gec.segmentation import BpeSegmenter, Words
+from nivaradi.models.phrase_gec.smt import PhraseBasedSystem
 from nivaradi.models.scores import gleu, maxmatch
 from nivaradi.models.scores.m2 import Annotated, Annotation
 from nivaradi.models.spelling.words import as_tokens, from_tokens
 
 _ROUNDS = 3
-_CAUTION = 0.05
+_L2_PENALTY = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,15 @@ class DevSet:
         return DevSet(
             [own[0] for own in self.references],
             [[source] for source in self.sources],
-            self.annotated and [_undone(sentence) for sentence in self.annotated],
+            self.annotated and [_reversed_annotations(sentence) for sentence in self.annotated],
         )
 
 
 def tune(
-    system_with: Callable[[Sequence[float]], System],
+    system_with: Callable[[Sequence[float]], PhraseBasedSystem],
     start: Sequence[float],
     dev: DevSet,
-    segmenter: Segmenter,
+    segmenter: BpeSegmenter,
     spell: Callable[[Words], Words],
 ) -> tuple[Sequence[float], float]:
     """The best weights that were tried, and their score."""
@@ -71,7 +71,9 @@ def tune(
             chosen.append(next(iter(found.values())))
             pool.update(found)
         tried.append((weights, dev.score(np.sum(chosen, axis=0))))
-        weights = descend(pools, np.array(start), lambda counts: -dev.score(counts), _CAUTION)
+        weights = coordinate_descent(
+            pools, np.array(start), lambda counts: -dev.score(counts), _L2_PENALTY
+        )
     translate = system_with(weights).translate
     chosen = [measure(index, tuple(translate(pieces))) for index, pieces in enumerate(inputs)]
     tried.append((weights, dev.score(np.sum(chosen, axis=0))))
@@ -84,7 +86,7 @@ def _words(tokens: list[str]) -> list[str]:
     return words if as_tokens(words) == tokens else tokens
 
 
-def _undone(sentence: Annotated) -> Annotated:
+def _reversed_annotations(sentence: Annotated) -> Annotated:
     edits = sentence.annotations[0]
     undone, growth, cursor = [], 0, 0
     for start, end, (correction, *_) in sorted(edits, key=lambda edit: edit[:2]):

@@ -1,4 +1,4 @@
-"""Makes up for what embeddings from a small corpus lack. The paper has no such steps."""
+"""Improves embeddings that come from a small corpus. The paper has no such steps."""
 
 from zlib import crc32
 
@@ -11,13 +11,13 @@ _SPELLING_SHARE = 0.3
 
 
 def with_words_of(side: Embeddings, other: Embeddings) -> Embeddings:
-    """Both sides are English and lie in one space, so one can lend the words that another lacks."""
+    """Both sides are English and lie in one space, so one can supply words that the other lacks."""
     words = side.words
     known, end = set(words), len(words)
-    lent = {word: at for at, word in enumerate(other.words) if word not in known}
+    borrowed = {word: at for at, word in enumerate(other.words) if word not in known}
     return Embeddings(
-        [*words, *lent, *side.phrases[end:]],
-        np.insert(side.vectors, end, other.vectors[list(lent.values())], axis=0),
+        [*words, *borrowed, *side.phrases[end:]],
+        np.insert(side.vectors, end, other.vectors[list(borrowed.values())], axis=0),
     )
 
 

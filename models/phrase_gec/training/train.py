@@ -5,9 +5,9 @@ from pathlib import Path
 
 from nivaradi.models.folder import Source
 from nivaradi.models.phrase_gec.model import FORMAT_VERSION
-from nivaradi.models.phrase_gec.settings import Settings
-from nivaradi.models.phrase_gec.training.refinement import Algorithm
-from nivaradi.models.phrase_gec.training.sides import Side, learn_segmenter
+from nivaradi.models.phrase_gec.settings import PhraseGecSettings
+from nivaradi.models.phrase_gec.training.monolingual import MonolingualCorpus, learn_segmenter
+from nivaradi.models.phrase_gec.training.refinement import IterativeRefinement
 from nivaradi.models.phrase_gec.training.tuning import DevSet
 from nivaradi.models.stages import resumable
 
@@ -16,7 +16,7 @@ def train(
     faulty: Sequence[str],
     clean: Sequence[str],
     dev: DevSet | None,
-    settings: Settings,
+    settings: PhraseGecSettings,
     out: Path,
     sources: list[Source],
     report: Callable[[str], None],
@@ -24,19 +24,19 @@ def train(
     """Write the iteration that does best on `dev` or, without one, the last."""
     with resumable(out, (FORMAT_VERSION, faulty, clean, dev, settings), report) as stages:
         segmenter = learn_segmenter(stages, settings, lambda: clean, lambda: faulty)
-        algorithm = Algorithm(
-            Side("faulty", lambda: faulty, segmenter, stages, settings),
-            Side("clean", lambda: clean, segmenter, stages, settings),
+        refiner = IterativeRefinement(
+            MonolingualCorpus("faulty", lambda: faulty, segmenter, stages, settings),
+            MonolingualCorpus("clean", lambda: clean, segmenter, stages, settings),
             dev,
             settings,
             stages,
         )
-        iterations = list(algorithm.correctors())
+        iterations = list(refiner.correctors())
         best = max(iterations, key=lambda it: (*it.scores.values(), it.number))
         scores = {
             f"dev {metric}, iteration {iteration.number}": round(score, 2)
             for iteration in iterations
             for metric, score in iteration.scores.items()
         }
-        algorithm.write(best, out, sources, scores)
+        refiner.write(best, out, sources, scores)
     report(f"Wrote iteration {best.number} to {out}")

@@ -7,7 +7,7 @@ from itertools import chain, count
 import numpy as np
 
 from nivaradi.models.ngram.backoff import Ints
-from nivaradi.models.phrase_gec.text import Words
+from nivaradi.models.phrase_gec.segmentation import Words
 
 BOUNDARY = 0
 

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from nivaradi.models.ngram.backoff import Floats, Ints
-from nivaradi.models.phrase_gec.text import JOINER, join
+from nivaradi.models.phrase_gec.segmentation import JOINER, join
 
 EPSILON = 0.001
 """The paper's probability for a pair of which nothing is known."""
@@ -85,7 +85,7 @@ class PhraseTable:
         return cls(sources, targets, *arrays)
 
     def save(self, folder: Path) -> None:
-        (folder / "phrases.json").write_text(json.dumps([self.sources, self.targets]))
+        (folder / "phrases.json").write_text(json.dumps([self.sources, self.targets]), "utf-8")
         for name in _ARRAYS:
             np.save(folder / f"table-{name}.npy", getattr(self, name))
 
@@ -121,13 +121,13 @@ def _allowed(phrases: Sequence[str], source: Ints, target: Ints) -> NDArray[np.b
     Names are each other's nearest neighbours, and a language model prefers the commoner one.
     """
     whole = np.array([not phrase.startswith(JOINER) for phrase in phrases], bool)
-    facts = _ranks([" ".join(filter(_is_fact, join([phrase]))) for phrase in phrases])
+    names = _ranks([" ".join(filter(_is_name_or_number, join([phrase]))) for phrase in phrases])
     lowered = _ranks([phrase.lower() for phrase in phrases])
-    keeps_facts = (facts[source] == facts[target]) | (lowered[source] == lowered[target])
-    return np.asarray(whole[source] & whole[target] & keeps_facts)
+    keeps_names = (names[source] == names[target]) | (lowered[source] == lowered[target])
+    return np.asarray(whole[source] & whole[target] & keeps_names)
 
 
-def _is_fact(word: str) -> bool:
+def _is_name_or_number(word: str) -> bool:
     is_name = word != word.lower() and word.partition("'")[0] != "I"
     return is_name or any(map(str.isdigit, word))
 

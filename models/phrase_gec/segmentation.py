@@ -1,4 +1,4 @@
-"""Truecasing and byte-pair encoding: from words to the pieces that the models count, and back."""
+"""Truecasing and byte-pair encoding (Sennrich et al. 2016): words to subword pieces, and back."""
 
 import json
 from collections import Counter
@@ -25,7 +25,7 @@ _OPENERS = frozenset("\"'“‘([")
 _LONGEST_SPLIT_WORD = 40
 
 
-class Segmenter:
+class BpeSegmenter:
     def __init__(self, usual_case: dict[str, str], capitalizes: bool, bpe: Tokenizer) -> None:
         self._usual_case = usual_case
         self._capitalizes = capitalizes
@@ -57,7 +57,7 @@ class Segmenter:
 
     def save(self, folder: Path) -> None:
         case = {"usual": self._usual_case, "capitalizes": self._capitalizes}
-        (folder / "case.json").write_text(json.dumps(case))
+        (folder / "case.json").write_text(json.dumps(case), "utf-8")
         self._bpe.save(str(folder / "bpe.json"), pretty=False)
 
     def encode(self, words: Words) -> list[str]:
@@ -73,7 +73,7 @@ class Segmenter:
 
     def _truecased(self, words: Words) -> Words:
         cased = list(words)
-        # A capital past the first letter is no mere sign that a sentence starts.
+        # A word with a capital past its first letter has a case of its own.
         if cased and (word := cased[at := _first(cased)])[1:] == word[1:].lower():
             cased[at] = self._usual_case.get(word.lower(), word)
         return cased

@@ -1,4 +1,4 @@
-"""A network in training: its epochs, its measurements and its checkpoints."""
+"""The training loop of the Keras model: one epoch, validation, and saving its state."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -7,25 +7,25 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from nivaradi.models.lstm.network import Decoding
-from nivaradi.models.lstm.settings import Architecture, Settings
+from nivaradi.models.lstm.inference import DecoderState
+from nivaradi.models.lstm.settings import Architecture, LstmSettings
 from nivaradi.models.lstm.training.batches import Example, shuffled_batches
-from nivaradi.models.lstm.training.network import Network
+from nivaradi.models.lstm.training.network import Seq2Seq
 from nivaradi.models.lstm.vocabulary import PADDING, UNKNOWN
 
-_PEAK_RATE = 0.01
-_DECAYING_SHARE = 0.4
-# A word seen once is sometimes hidden, or the encoder would never meet an unknown one.
-_HIDING_CHANCE = 0.1
+_PEAK_LEARNING_RATE = 0.01
+_DECAY_FRACTION = 0.4
+# A word seen once sometimes becomes UNKNOWN, or that embedding would never be trained.
+_UNKNOWN_WORD_DROPOUT = 0.1
 
 
-class Fitting:
-    def __init__(self, source_words: int, target_words: int, settings: Settings) -> None:
+class LstmTrainer:
+    def __init__(self, source_words: int, target_words: int, settings: LstmSettings) -> None:
         keras.utils.set_random_seed(settings.seed)
         attention = settings.architecture is Architecture.ATTENTION
-        self.network = Network(source_words, target_words, settings.size, attention)
+        self.network = Seq2Seq(source_words, target_words, settings.size, attention)
         self._settings = settings
-        self._forced = settings.architecture is Architecture.TEACHER_FORCING
+        self._teacher_forcing = settings.architecture is Architecture.TEACHER_FORCING
         self._optimizer = keras.optimizers.Adam(beta_2=0.98, global_clipnorm=1.0)
         loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
         self.network.compile(self._optimizer, loss, jit_compile=False)
@@ -36,13 +36,13 @@ class Fitting:
         """The mean loss of a word. The epoch has its own seed, so resuming changes nothing."""
         random = np.random.default_rng([self._settings.seed, epoch])
         remaining = (epochs - epoch + 1) / epochs
-        self._optimizer.learning_rate = _PEAK_RATE * min(1, remaining / _DECAYING_SHARE)
+        self._optimizer.learning_rate = _PEAK_LEARNING_RATE * min(1, remaining / _DECAY_FRACTION)
         seen_once = np.bincount([*chain.from_iterable(source for source, _ in examples)]) == 1
         losses, sizes = [], []
         for batch in shuffled_batches(examples, self._settings.batch_size, random):
-            drawn = random.random(batch.sources.shape) < _HIDING_CHANCE
+            drawn = random.random(batch.sources.shape) < _UNKNOWN_WORD_DROPOUT
             batch.sources[seen_once[batch.sources] & drawn] = UNKNOWN
-            previous = batch.previous(None if self._forced else self.network.to_numpy())
+            previous = batch.previous(None if self._teacher_forcing else self.network.to_numpy())
             places = np.flatnonzero(batch.targets != PADDING).astype(np.int32)
             self.network.reset_metrics()
             inputs = batch.sources, previous, places
@@ -55,10 +55,10 @@ class Fitting:
         weights = self.network.to_numpy()
         losses, hits = [], []
         for batch in shuffled_batches(examples, 128, np.random.default_rng(0)):
-            decoding = Decoding(weights, batch.sources)
-            previous = batch.previous(None if self._forced else weights)
+            decoder = DecoderState(weights, batch.sources)
+            previous = batch.previous(None if self._teacher_forcing else weights)
             for read, right in zip(previous.T, batch.targets.T, strict=True):
-                logits, right = decoding.step(read)[right != PADDING], right[right != PADDING]
+                logits, right = decoder.step(read)[right != PADDING], right[right != PADDING]
                 logits -= logits.max(axis=1, keepdims=True)
                 of_right = logits[np.arange(len(right)), right]
                 losses.append(np.log(np.exp(logits).sum(axis=1)) - of_right)

@@ -1,4 +1,7 @@
-"""What each of the two corpora yields by itself. A part is made when it is first needed."""
+"""What is learnt from each corpus alone: embeddings, language models and a word list.
+
+Each is built when it is first needed.
+"""
 
 import random
 from collections import Counter
@@ -10,12 +13,13 @@ from pathlib import Path
 
 from nivaradi.models import ngram
 from nivaradi.models.ngram import UNKNOWN, kneser_ney, trie
-from nivaradi.models.phrase_gec import classes
+from nivaradi.models.phrase_gec import class_lm
 from nivaradi.models.phrase_gec.model import WORD_MODEL, load_spelling
-from nivaradi.models.phrase_gec.settings import MIN_COUNT, Method, Settings
-from nivaradi.models.phrase_gec.spelling import SpellingPass, save_word_list
-from nivaradi.models.phrase_gec.text import Segmenter, join
-from nivaradi.models.phrase_gec.training.embeddings import Embeddings, embed, word_classes
+from nivaradi.models.phrase_gec.segmentation import BpeSegmenter, join
+from nivaradi.models.phrase_gec.settings import MIN_COUNT, Method, PhraseGecSettings
+from nivaradi.models.phrase_gec.spelling import FrequencySpeller, save_word_list
+from nivaradi.models.phrase_gec.training.embeddings import Embeddings
+from nivaradi.models.phrase_gec.training.skip_gram import embed, word_classes
 from nivaradi.models.spelling.words import split
 from nivaradi.models.stages import Stages
 
@@ -32,24 +36,26 @@ _SENTENCES_PER_PHRASE, _FEWEST_PHRASES = 10, 1000
 _TEXT = "pieces.txt"
 
 
-def learn_segmenter(stages: Stages, settings: Settings, clean: Lines, faulty: Lines) -> Path:
+def learn_segmenter(
+    stages: Stages, settings: PhraseGecSettings, clean: Lines, faulty: Lines
+) -> Path:
     def fill(folder: Path) -> None:
         clean_words, faulty_words = (
             list(islice(_shuffled_words(lines, settings.seed), settings.sentences))
             for lines in (clean, faulty)
         )
-        Segmenter.learn(clean_words, faulty_words, _MERGES).save(folder)
+        BpeSegmenter.learn(clean_words, faulty_words, _MERGES).save(folder)
 
     return stages.run("truecasing and BPE", fill)
 
 
 @dataclass
-class Side:
+class MonolingualCorpus:
     name: str
     lines: Lines
     segmenter: Path
     stages: Stages
-    settings: Settings
+    settings: PhraseGecSettings
 
     def sentences(self, limit: int | None = None) -> Iterator[list[str]]:
         """As pieces, in a shuffled order that is the same every time."""
@@ -65,9 +71,9 @@ class Side:
 
         return Embeddings.load(self.stages.run(f"{self.name} embeddings", fill))
 
-    def spelling(self, method: Method) -> SpellingPass:
+    def spelling(self, method: Method) -> FrequencySpeller:
         words = ngram.load(self.word_model / WORD_MODEL)
-        return load_spelling(method, self.word_list, Segmenter.load(self.segmenter), words)
+        return load_spelling(method, self.word_list, BpeSegmenter.load(self.segmenter), words)
 
     @cached_property
     def dimension(self) -> int:
@@ -91,7 +97,7 @@ class Side:
             found = word_classes(sample, self.settings.seed)
             text = ([found.get(word, UNKNOWN) for word in sentence] for sentence in sample)
             model = kneser_ney.estimate(text, _CLASS_ORDER, max_ngrams=_MAX_CLASS_NGRAMS)
-            classes.write(model, found, folder)
+            class_lm.write(model, found, folder)
 
         return self.stages.run(f"{self.name} class model", fill)
 
@@ -105,7 +111,7 @@ class Side:
     @cached_property
     def _text(self) -> Path:
         def fill(folder: Path) -> None:
-            encode = Segmenter.load(self.segmenter).encode
+            encode = BpeSegmenter.load(self.segmenter).encode
             with (folder / _TEXT).open("w", encoding="utf-8", newline="\n") as file:
                 for words in _shuffled_words(self.lines, self.settings.seed):
                     file.write(" ".join(encode(words)) + "\n")

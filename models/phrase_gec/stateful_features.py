@@ -1,4 +1,8 @@
-"""The three models that judge a phrase by what came before it, as one model for the decoder."""
+"""The features that depend on earlier output, as one language model for the decoder.
+
+They are a word 5-gram model, a word class model, and an operation sequence model (Durrani et
+al. 2011).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +12,13 @@ import kenlm
 from rapidfuzz.distance import Levenshtein
 
 from nivaradi.models.ngram import END
-from nivaradi.models.phrase_gec.classes import ClassModel
-from nivaradi.models.phrase_gec.text import Words
+from nivaradi.models.phrase_gec.class_lm import ClassLanguageModel
+from nivaradi.models.phrase_gec.segmentation import Words
 
 FEATURES = ("class_model", "operation_model")
 
 
-class Step(NamedTuple):
+class LmTokens(NamedTuple):
     """One phrase, as each model sees it."""
 
     words: Words
@@ -23,7 +27,7 @@ class Step(NamedTuple):
 
 
 @dataclass(slots=True, unsafe_hash=True)
-class State:
+class LmStates:
     words: kenlm.State = None
     classes: int = 0
     operations: kenlm.State = None
@@ -42,20 +46,20 @@ def operations(source: Words, target: Words) -> list[str]:
 
 
 @dataclass(frozen=True)
-class ContextModel:
-    """Has the methods of a KenLM model that the decoder calls, but takes a `Step` for a word."""
+class StatefulFeatures:
+    """Has the KenLM methods that the decoder calls, but takes `LmTokens` for a word."""
 
     words: kenlm.Model
-    classes: ClassModel | None = None
+    classes: ClassLanguageModel | None = None
     operations: kenlm.Model | None = None
     weights: Sequence[float] = (0, 0)
     """For the last two. The word model's is one."""
 
-    def step(self, source: Words, target: Words) -> Step:
+    def step(self, source: Words, target: Words) -> LmTokens:
         classes = self.classes.encode(target) if self.classes else b""
-        return Step(target, classes, operations(source, target) if self.operations else ())
+        return LmTokens(target, classes, operations(source, target) if self.operations else ())
 
-    def scores(self, steps: list[Step]) -> tuple[float, float, float]:
+    def scores(self, steps: list[LmTokens]) -> tuple[float, float, float]:
         """The unweighted log10 probability of a sentence under each model."""
         words = [word for step in steps for word in step.words]
         units = " ".join(unit for step in steps for unit in step.operations)
@@ -65,7 +69,7 @@ class ContextModel:
             self.operations.score(units) if self.operations else 0,
         )
 
-    def BeginSentenceWrite(self, state: State) -> None:  # noqa: N802
+    def BeginSentenceWrite(self, state: LmStates) -> None:  # noqa: N802
         self.words.BeginSentenceWrite(words := kenlm.State())
         state.words = words
         if self.classes:
@@ -74,7 +78,9 @@ class ContextModel:
             self.operations.BeginSentenceWrite(units := kenlm.State())
             state.operations = units
 
-    def BaseScore(self, before: State, step: Step | str, after: State) -> float:  # noqa: N802
+    def BaseScore(  # noqa: N802
+        self, before: LmStates, step: LmTokens | str, after: LmStates
+    ) -> float:
         words, classes, units = self.step([END], [END]) if isinstance(step, str) else step
         total, state = 0.0, before.words
         for word in words:

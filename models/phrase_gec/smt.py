@@ -1,4 +1,7 @@
-"""A phrase-based system: a table, models of context and weights, searched by the shared decoder."""
+"""Phrase-based statistical machine translation (Koehn et al. 2003), in monotone order.
+
+A log-linear model over the phrase table's features and the stateful ones.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,15 +16,15 @@ import numpy as np
 
 from nivaradi.models.decoder import Arc, Decoder, Lattice
 from nivaradi.models.ngram import END
-from nivaradi.models.phrase_gec import context, table
-from nivaradi.models.phrase_gec.text import JOINER, Words
+from nivaradi.models.phrase_gec import phrase_table, stateful_features
+from nivaradi.models.phrase_gec.segmentation import JOINER, Words
 
-FEATURES = (*table.FEATURES, *context.FEATURES)
+FEATURES = (*phrase_table.FEATURES, *stateful_features.FEATURES)
 LONGEST_PHRASE = 5
 
-# As in Moses, a phrase offers its best few translations, judged out of context.
+# As in Moses, a phrase keeps its best few translations, scored out of context.
 _TABLE_LIMIT = 20
-# Nearly all of those are hopeless where they stand. The search gets the few at each place that,
+# Nearly all of those score badly in context. The search gets the few at each place that,
 # as the sentence's only change, come this near (in log10) to leaving it alone.
 _SHORTLIST = 3
 _SHORTLIST_MARGIN = 2.0
@@ -39,35 +42,40 @@ class _Change(NamedTuple):
     row: int
 
 
-class System:
+class PhraseBasedSystem:
     def __init__(
-        self, phrases: table.PhraseTable, models: context.ContextModel, weights: Sequence[float]
+        self,
+        phrases: phrase_table.PhraseTable,
+        models: stateful_features.StatefulFeatures,
+        weights: Sequence[float],
     ) -> None:
         self._table = phrases
-        self._weights = np.array(weights[: len(table.FEATURES)], np.float32)
-        self._models = replace(models, weights=weights[len(table.FEATURES) :])
-        self._decoder = Decoder(self._models, beam=4, margin=3, new_state=context.State)
+        self._weights = np.array(weights[: len(phrase_table.FEATURES)], np.float32)
+        self._models = replace(models, weights=weights[len(phrase_table.FEATURES) :])
+        self._decoder = Decoder(
+            self._models, beam=4, margin=3, new_state=stateful_features.LmStates
+        )
         self._sources = {phrase: at for at, phrase in enumerate(phrases.sources)}
-        self._fluency = np.array([models.words.score(t, False, False) for t in phrases.targets])
+        self._lm_score = np.array([models.words.score(t, False, False) for t in phrases.targets])
         self._changes = cache(self._best_changes)
         self._copy = lru_cache(maxsize=50_000)(self._copy_arc)
 
     def translate(self, pieces: Words) -> list[str]:
-        return _written(self._decoder.best(self._lattice(pieces)))
+        return _output_pieces(self._decoder.best(self._lattice(pieces)))
 
     def candidates(self, pieces: Words) -> Iterator[tuple[list[float], list[str]]]:
         """The best translations, each after its language model score and its `FEATURES`."""
         for _, path in replace(self._decoder, beam=_CANDIDATES, margin=8).n_best(
             self._lattice(pieces)
         ):
-            fluency, *of_context = self._models.scores([arc.words[0] for arc in path])
+            lm_score, *stateful = self._models.scores([arc.words[0] for arc in path])
             changes = (arc.features for arc in path if arc.features)
-            of_table = map(sum, zip([0.0] * len(table.FEATURES), *changes, strict=True))
-            yield [fluency, *of_table, *of_context], _written(path)
+            stateless = map(sum, zip([0.0] * len(phrase_table.FEATURES), *changes, strict=True))
+            yield [lm_score, *stateless, *stateful], _output_pieces(path)
 
     def _lattice(self, pieces: Words) -> Lattice:
         lattice = [[self._copy(piece)] for piece in pieces]
-        for start, changes in self._promising(pieces).items():
+        for start, changes in self._shortlist(pieces).items():
             for _, change in nlargest(_SHORTLIST, changes.values(), key=itemgetter(0)):
                 span = change.end - change.start
                 step = self._models.step(pieces[start : start + span], change.words)
@@ -75,7 +83,7 @@ class System:
                 lattice[start].append(Arc("", (step,), change.score, features, span))
         return lattice
 
-    def _promising(self, pieces: Words) -> dict[int, dict[object, tuple[float, _Change]]]:
+    def _shortlist(self, pieces: Words) -> dict[int, dict[object, tuple[float, _Change]]]:
         """By place, the distinct changes that pass the margin, each with its gain."""
         advance, new_state = self._models.words.BaseScore, kenlm.State
         words = (*pieces, END)
@@ -94,9 +102,9 @@ class System:
                     if gain < -_SHORTLIST_MARGIN:
                         break
                 else:
-                    rivals = found.setdefault(start, {})
-                    if (key := (end, change.words)) not in rivals or gain > rivals[key][0]:
-                        rivals[key] = (gain, change)
+                    at_start = found.setdefault(start, {})
+                    if (key := (end, change.words)) not in at_start or gain > at_start[key][0]:
+                        at_start[key] = (gain, change)
         return found
 
     def _matches(self, words: Words) -> Iterator[tuple[int, list[_Change]]]:
@@ -110,10 +118,14 @@ class System:
         first, last = self._table.starts[source : source + 2].tolist()
         choices = self._table.choices[first:last]
         scores = self._table.features[first:last] @ self._weights
-        best = np.argsort(-scores - self._fluency[choices], kind="stable")[:_TABLE_LIMIT].tolist()
+        best = np.argsort(-scores - self._lm_score[choices], kind="stable")[:_TABLE_LIMIT].tolist()
         old = self._table.sources[source].split()
         return [
-            _Change(float(scores[at]), *_core(old, self._table.targets[choices[at]]), first + at)
+            _Change(
+                float(scores[at]),
+                *_trim_common_words(old, self._table.targets[choices[at]]),
+                first + at,
+            )
             for at in best
         ]
 
@@ -121,7 +133,7 @@ class System:
         return Arc("", (self._models.step([piece], [piece]),), 0)
 
 
-def _core(old: Words, target: str) -> tuple[int, int, tuple[str, ...]]:
+def _trim_common_words(old: Words, target: str) -> tuple[int, int, tuple[str, ...]]:
     """The part of `old` that changes, which is one piece at least, and what replaces it."""
     start, end, new = 0, len(old), target.split()
     while new and end - start > 1 and old[start] == new[0]:
@@ -133,5 +145,5 @@ def _core(old: Words, target: str) -> tuple[int, int, tuple[str, ...]]:
     return start, end, tuple(new)
 
 
-def _written(path: list[Arc]) -> list[str]:
+def _output_pieces(path: list[Arc]) -> list[str]:
     return [word for arc in path for word in arc.words[0].words]

@@ -1,4 +1,4 @@
-"""An n-gram model over word classes. KenLM's builds stop at order 6, and this one is of order 9."""
+"""A class-based n-gram model (Brown et al. 1992) of order 9. KenLM's builds stop at order 6."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from nivaradi.models.ngram.backoff import BackoffModel
 _ARRAYS = ("labels", "starts", "scores", "arrivals", "shorter", "backoffs")
 
 
-class ClassModel:
+class ClassLanguageModel:
     """An automaton whose states are contexts. A class is one byte, so `bytes.find` takes a step."""
 
     def __init__(self, folder: Path) -> None:
@@ -76,4 +76,4 @@ def write(model: BackoffModel, classes: Mapping[str, str], folder: Path) -> None
     label_of = {name: label for label, name in enumerate(model.words)}
     labelled = {word: label_of[name] for word, name in classes.items() if name in label_of}
     markers = {marker: label_of[marker] for marker in (BEGIN, END, UNKNOWN)}
-    (folder / "classes.json").write_text(json.dumps(labelled | markers))
+    (folder / "classes.json").write_text(json.dumps(labelled | markers), "utf-8")
