@@ -99,6 +99,14 @@ def writing(folder: Path, manifest: Manifest) -> Iterator[Path]:
         staging.rename(folder)
 
 
+def copy_model(folder: Path, out: Path, manifest: Manifest, *added: Path) -> None:
+    """Write a model again with another manifest, and any `added` files. `out` may be `folder`."""
+    with writing(out, manifest) as staging:
+        shutil.copytree(folder, staging, dirs_exist_ok=True, ignore=lambda *_: [MANIFEST])
+        for path in added:
+            shutil.copyfile(path, staging / path.name)
+
+
 def _file_names(folder: Path) -> list[str]:
     files = (path for path in folder.rglob("*") if path.is_file())
     return sorted(path.relative_to(folder).as_posix() for path in files)

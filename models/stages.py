@@ -45,7 +45,7 @@ def resumable(out: Path, inputs: object, report: Callable[[str], None]) -> Itera
     """
     check_replaceable(out)
     out = out.resolve()
-    folder = out.with_name(f".{out.name}.stages")
+    folder = out.with_name(f".{out.name.removeprefix('.')}.stages")
     fingerprint = hashlib.sha256(msgspec.msgpack.encode(inputs, order="deterministic")).hexdigest()
     marker = folder / f"inputs-{fingerprint}"
     try:

@@ -79,7 +79,10 @@ def training_progress() -> Iterator[Callable[[int, int], None]]:
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+    # By default the speed is taken from the last 30 s, which may hold no whole step.
+    with Progress(
+        console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=600
+    ) as progress:
         bar = progress.add_task("Training")
 
         def advance(done: int, total: int) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -15,7 +15,7 @@ import typer
 from nivaradi.bot.cli.common import printable, report_progress
 from nivaradi.bot.cli.comparison import print_table
 from nivaradi.bot.errors import NivaradiError
-from nivaradi.models.folder import MANIFEST, check_replaceable, read_manifest, writing
+from nivaradi.models.folder import check_replaceable, copy_model, read_manifest
 
 if TYPE_CHECKING:
     from nivaradi.bot.pipeline import Pipeline
@@ -32,6 +32,7 @@ _FEWEST_TO_SPLIT = 20
 _GENERAL_TOLERANCE = 0.7
 """In points: what adapting to a domain may cost on general text."""
 _MOST_NAMED = 20
+_CLEARLY_WORSE = "clearly worse"
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,24 @@ def hold_out(rows: Sequence[T], key: Callable[[T], str], seed: int = 0) -> tuple
 
     Rows with the same key, such as their text, stay together, so that no copy leaks across.
     """
-    keys = [" ".join(key(row).lower().split()) for row in rows]
+    keys = [_folded(key(row)) for row in rows]
     distinct = sorted(set(keys), key=lambda text: blake2b(f"{seed} {text!a}".encode()).digest())
     count = min(round(len(distinct) * _HELD_OUT_SHARE), _MOST_HELD_OUT)
     held = set(distinct[:count] if len(distinct) >= _FEWEST_TO_SPLIT else ())
     keyed = list(zip(keys, rows, strict=True))
     return [row for k, row in keyed if k not in held], [row for k, row in keyed if k in held]
+
+
+def unseen_rows(dev: Sequence[T], training: Iterable[str], key: Callable[[T], str]) -> list[T]:
+    """The rows of the user's `--dev` whose key is not among the `training` texts."""
+    keys = [_folded(key(row)) for row in dev]
+    seen = set(keys).intersection(map(_folded, training))
+    rows = [row for row, text in zip(dev, keys, strict=True) if text not in seen]
+    if len(rows) < len(dev):
+        print(
+            f"Rows of --dev that are in the training data, and not scored: {len(dev) - len(rows):,}"
+        )
+    return rows
 
 
 @contextmanager
@@ -109,12 +122,18 @@ def judged(
         shutil.rmtree(run.trial_folder, ignore_errors=True)
         yield run
         _print_unused(run.unused_rows, resolved.with_name(f"{resolved.name}.unused-rows.txt"))
-        scores, worse = _compare(run, held_out, general, base)
-        summary = f"The new model is clearly worse on {' and on '.join(worse)}"
+        scores, outcomes = _compare(run, held_out, general, base)
+        worse = [name for name, outcome in outcomes.items() if outcome == _CLEARLY_WORSE]
         if worse and base and not force:
-            raise NivaradiError(f"{summary}, so {out} is left alone. --force writes it anyway.")
-        _move(run.folder, out, scores)
-        print(f"{summary}. It is written to {out}." if worse else f"The model is written to {out}.")
+            raise NivaradiError(
+                f"The new model is {_CLEARLY_WORSE} on {' and on '.join(worse)}, so {out} is left "
+                "alone. --force writes it anyway."
+            )
+        manifest = read_manifest(run.folder)
+        manifest.scores |= scores
+        copy_model(run.folder, out, manifest)
+        print(_summary(outcomes, base))
+        print(f"The model is written to {out}.")
     finally:
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
@@ -125,8 +144,8 @@ def _compare(
     held_out: EvaluationSet | None,
     general: EvaluationSet | None,
     base: Path | None,
-) -> tuple[dict[str, float], list[str]]:
-    """Print the table. Returns the scores, and the sets on which the model is clearly worse."""
+) -> tuple[dict[str, float], dict[str, str]]:
+    """Print the table. Returns the scores, and the outcome on each set that has rows."""
     from nivaradi.models.scores.bootstrap import CONFIDENCE, compare
 
     if not (held_out and held_out.rows):
@@ -139,7 +158,7 @@ def _compare(
     table = [
         ["", "before" if base else "shipped", "after", f"change, with {CONFIDENCE}% intervals"]
     ]
-    scores, worse = {}, []
+    scores, outcomes = {}, {}
     for name, (examples, folder, tolerance) in sets.items():
         if not (examples and examples.rows):
             continue
@@ -150,20 +169,32 @@ def _compare(
             title = f"{metric} on {name} ({examples.rows:,})"
             table.append([title, _cell(old), _cell(new), _cell(change, "+")])
             scores[f"{metric} on {name}"] = round(new.value, 2)
-            if position == 0 and _is_clearly_worse(change, examples.lower_is_better, tolerance):
-                worse.append(name)
+            if position == 0:
+                outcomes[name] = _outcome(change, examples.lower_is_better, tolerance)
     if scores:
         print_table(table)
     if trial != run.folder:
         print("The held-out rows scored a trial without them. The model has learnt them too.")
-    return scores, worse
+    return scores, outcomes
 
 
-def _is_clearly_worse(change: Difference, lower_is_better: bool, tolerance: float) -> bool:
-    loss, least_loss = (
-        (change.value, change.low) if lower_is_better else (-change.value, -change.high)
-    )
-    return least_loss > 0 and loss > tolerance
+def _outcome(change: Difference, lower_is_better: bool, tolerance: float) -> str:
+    sign = -1 if lower_is_better else 1
+    least_gain, most_gain = sorted([sign * change.low, sign * change.high])
+    if most_gain < 0:
+        return _CLEARLY_WORSE if sign * change.value < -tolerance else "slightly worse"
+    return "clearly better" if least_gain > 0 else "not clearly different"
+
+
+def _summary(outcomes: Mapping[str, str], base: Path | None) -> str:
+    if not outcomes:
+        return "Nothing could be scored, so it is not known whether the model is any good."
+    findings = ", and ".join(f"{outcome} on {name}" for name, outcome in outcomes.items())
+    return f"Against {'its base' if base else 'the shipped one'}, the new model is {findings}."
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().split())
 
 
 def _cell(score: Estimate | Difference, sign: str = "") -> str:
@@ -184,13 +215,7 @@ def _print_unused(rows: Sequence[tuple[str, str]], overflow: Path) -> None:
         print(f"Rows that were set aside or not learnt: {len(lines):,}")
     for line in lines[:_MOST_NAMED]:
         print(f"  {line}")
+    overflow.unlink(missing_ok=True)
     if len(lines) > _MOST_NAMED:
         overflow.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
         print(f"  All of them are listed in {overflow}.")
-
-
-def _move(folder: Path, out: Path, scores: Mapping[str, float]) -> None:
-    manifest = read_manifest(folder)
-    manifest.scores |= scores
-    with writing(out, manifest) as staging:
-        shutil.copytree(folder, staging, dirs_exist_ok=True, ignore=lambda *_: [MANIFEST])

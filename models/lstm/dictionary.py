@@ -17,7 +17,7 @@ def shipped_entries() -> Iterator[tuple[str, str]]:
     tables = msgspec.json.decode((BUNDLED / KIND / TABLES).read_bytes(), type=NormalizationTables)
     yield from tables.shorthand.items()
     yield from tables.misspellings.items()
-    yield from ((short, readings[0]) for short, readings in tables.predictions.items())
+    yield from ((short, readings[0]) for short, readings in tables.guesses.items())
 
 
 def english_dictionary(entries: Iterable[Sequence[str]]) -> dict[str, str]:

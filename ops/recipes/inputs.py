@@ -10,6 +10,8 @@ from pathlib import Path
 import msgspec
 
 LIST = Path(__file__).with_suffix(".toml")
+WRITTEN_CHAT = Path(__file__).with_name("singlish_data") / "chat.tsv.xz"
+"""Model-written, so it is in the repository and not in the data folder."""
 
 
 class FileRecord(msgspec.Struct, forbid_unknown_fields=True):

@@ -26,7 +26,7 @@ from nivaradi.models.lstm.model import CURVES
 from nivaradi.models.lstm.settings import Architecture
 from nivaradi.models.romanize import Habit, romanize
 from nivaradi.plugins.lstm.train import train_lstm
-from ops.recipes.inputs import check_inputs
+from ops.recipes.inputs import WRITTEN_CHAT, check_inputs
 
 PAPER_PAIRS = 5000
 PAPER_SAMPLE = 100
@@ -41,7 +41,7 @@ EVERYDAY_ROWS = ("teacher-forcing-normalized", "attention-normalized")
 """The paper's model, and the best of the six on the dev set."""
 INPUTS = (
     "sinhala/code-mixed/*",
-    "sinhala/everyday/*",
+    "sinhala/everyday/students-*",
     "sinhala/pairs/banking.tsv.xz",
     "english/spelling/birkbeck.tsv",
     "english/spelling/slang.tsv",
@@ -76,7 +76,7 @@ def everyday_corpus(sinhala: Path, random: Random) -> list[list[str]]:
     """Real pairs, and model-written chat with each line romanized by a random typist's habits."""
     pairs = pairs_in(sinhala / "code-mixed/train.tsv", "translated")
     pairs += pairs_in(sinhala / "everyday/students-train.tsv.xz", "student")
-    for _, (line,) in read_records(sinhala / "everyday/written.tsv.xz", ["sinhala"]):
+    for _, (line,) in read_records(WRITTEN_CHAT, ["sinhala"]):
         typed = romanize(_TYPED_OR_TRANSLATED.sub(r"\1", line), Habit.draw(random), random)
         pairs.append([typed, _TYPED_OR_TRANSLATED.sub(r"\2", line)])
     return pairs

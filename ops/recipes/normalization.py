@@ -1,4 +1,4 @@
-"""Builds the shipped normalization model: python ops/recipes/normalization.py DATA OUT"""
+"""Builds the shipped normalization model: python -m ops.recipes.normalization DATA OUT"""
 
 import sys
 from collections.abc import Iterator
@@ -6,10 +6,20 @@ from itertools import chain, islice
 from pathlib import Path
 
 from nivaradi.bot.files import read_lines, read_records
-from nivaradi.models.folder import Source
+from nivaradi.models.folder import Source, copy_model, read_manifest
 from nivaradi.models.normalization.training import NormalizationCorpus, train
+from nivaradi.plugins.normalize.commands import GENERAL_SET
+from ops.recipes.inputs import check_inputs
 
 OWN = Path(__file__).with_suffix("")
+INPUTS = (
+    "english/text/*",
+    "english/spelling/toefl.tsv",
+    "english/spelling/wikipedia.tsv",
+    "sinhala/romanized/comments.txt.xz",
+    "sinhala/dictionary/names.tsv",
+    "sinhala/dictionary/word-counts.tsv.xz",
+)
 SOURCES = [
     Source("English news, Wikipedia and dialogue", "see docs/normalization.md", "mixed"),
     Source("Romanized YouTube comments", "De Saa and Ranathunga 2020", "MIT"),
@@ -28,6 +38,7 @@ def rows(path: Path, *columns: str) -> Iterator[list[str]]:
 
 
 def main(data: Path, out: Path) -> None:
+    check_inputs(data, *INPUTS)
     english, sinhala = data / "english", data / "sinhala"
     common_sinhala = islice(rows(sinhala / "dictionary/word-counts.tsv.xz", "sinhala"), 100_000)
     corpus = NormalizationCorpus(
@@ -46,6 +57,7 @@ def main(data: Path, out: Path) -> None:
         ),
     )
     train(corpus, out, SOURCES)
+    copy_model(out, out, read_manifest(out), OWN / GENERAL_SET.name)
 
 
 if __name__ == "__main__":

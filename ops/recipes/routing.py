@@ -1,4 +1,4 @@
-"""Builds the shipped routing model: python ops/recipes/routing.py DATA OUT"""
+"""Builds the shipped routing model: python -m ops.recipes.routing DATA OUT"""
 
 import re
 import sys
@@ -13,13 +13,29 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from nivaradi.bot.files import read_lines
-from nivaradi.models.folder import Source
+from nivaradi.models.folder import Source, copy_model, read_manifest
 from nivaradi.models.romanize import Habit, romanize
 from nivaradi.models.routing.acronyms import find_acronyms
 from nivaradi.models.routing.corpus import count_words, frequencies, without_loans, words_of
 from nivaradi.models.routing.training import train
+from nivaradi.plugins.route.commands import GENERAL_SET
+from ops.recipes.inputs import WRITTEN_CHAT, check_inputs
 
 OWN = Path(__file__).with_suffix("")
+INPUTS = (
+    "sinhala/romanized/comments.txt.xz",
+    "sinhala/code-mixed/train.tsv",
+    "sinhala/everyday/students-train.tsv.xz",
+    "sinhala/dictionary/names.tsv",
+    "sinhala/dictionary/word-counts.tsv.xz",
+    "sinhala/other-languages/*",
+    "english/text/*",
+    "english/spelling/birkbeck.tsv",
+    "english/spelling/lexnorm-train.tsv",
+    "english/spelling/toefl.tsv",
+)
+ENGLISH_WORDS, FOREIGN_WORDS, RARER_FOREIGN_WORDS = 60_000, 20_000, 6000
+"""How many to take from each of wordfreq's lists."""
 SOURCES = [
     Source("Romanized YouTube comments", "De Saa and Ranathunga 2020", "MIT"),
     Source("Romanized telecom comments", "Rathnayake et al. 2022", "MIT"),
@@ -216,10 +232,13 @@ def foreign_origins(data: Path, english: Counter[str]) -> list[Counter[str]]:
     return [
         blend((0.7, native(tamil)), (0.3, own("tamil"))),
         blend((0.65, native(hindi)), (0.35, own("hindi"))),
-        blend(*lists("es es fr fr pt it", 20_000)),
-        blend(*lists("id id ms", 20_000)),
-        blend(*lists("fil", 20_000)),
-        blend(*lists("de de nl sv tr pl fi ro hu cs sh vi", 6000), (6, own("unfamiliar"))),
+        blend(*lists("es es fr fr pt it", FOREIGN_WORDS)),
+        blend(*lists("id id ms", FOREIGN_WORDS)),
+        blend(*lists("fil", FOREIGN_WORDS)),
+        blend(
+            *lists("de de nl sv tr pl fi ro hu cs sh vi", RARER_FOREIGN_WORDS),
+            (6, own("unfamiliar")),
+        ),
     ]
 
 
@@ -227,12 +246,17 @@ def cased_text(data: Path) -> Iterator[str]:
     """Local chat, where `API` is shouted Sinhala, and edited English, for its many acronyms."""
     yield from read_lines(data / "sinhala/romanized/comments.txt.xz")
     yield from column(data / "sinhala/everyday/students-train.tsv.xz")
-    yield from read_lines(data / "sinhala/everyday/written.tsv.xz")
+    yield from read_lines(WRITTEN_CHAT)
     for name in ("news", "wikipedia"):
         yield from islice(read_lines(data / f"english/text/{name}.txt.xz"), 200_000)
 
 
-if __name__ == "__main__":
-    data, out = map(Path, sys.argv[1:])
-    local = local_origins(data, listed("en", 60_000))
+def main(data: Path, out: Path) -> None:
+    check_inputs(data, *INPUTS)
+    local = local_origins(data, listed("en", ENGLISH_WORDS))
     train([*local, *foreign_origins(data, local[0])], find_acronyms(cased_text(data)), out, SOURCES)
+    copy_model(out, out, read_manifest(out), OWN / GENERAL_SET.name)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import regex
 
-from nivaradi.bot.cli.common import report_progress
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Row, read_table
 from nivaradi.plugins.lstm.words import words_of_pair
@@ -16,9 +16,16 @@ _USUAL_NAMES = (("source", "target"), ("romanized", "translated"))
 _SINHALA = regex.compile(r"\p{Sinhala}")
 
 
-def read_pairs(path: Path, encoding: str) -> list[tuple[list[str], list[str]]]:
-    pairs = []
-    wordless = 0
+class ParallelRow(NamedTuple):
+    """A source and its target, as written and as the network sees them."""
+
+    texts: list[str]
+    words: tuple[list[str], list[str]]
+
+
+def read_pairs(path: Path, encoding: str) -> tuple[list[ParallelRow], list[int]]:
+    """The usable rows, and the line of each row that has no words to translate."""
+    pairs, wordless = [], []
     for line, cells in read_two_columns(path, encoding):
         pair = words_of_pair(*cells)
         if max(map(len, pair)) > MOST_WORDS:
@@ -26,17 +33,15 @@ def read_pairs(path: Path, encoding: str) -> list[tuple[list[str], list[str]]]:
                 f"{path}, line {line}: a sentence has over {MOST_WORDS} words. Split it."
             )
         if all(pair):
-            pairs.append(pair)
+            pairs.append(ParallelRow(cells, pair))
         else:
-            wordless += 1
+            wordless.append(line)
     if not pairs:
         raise NivaradiError(
             f"{path} has no pairs to learn from. The first column must hold words in Latin "
             "letters, and the second their translation."
         )
-    if wordless:
-        report_progress(f"{path}: left out {wordless:,} pairs that have no words to translate")
-    return pairs
+    return pairs, wordless
 
 
 def read_two_columns(path: Path, encoding: str) -> Iterator[Row]:

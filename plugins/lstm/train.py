@@ -1,15 +1,34 @@
 """`nivaradi train lstm`."""
 
-import os
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
+from nivaradi.bot.cli.common import (
+    EncodingOption,
+    OutOption,
+    SeedOption,
+    report_progress,
+    start_tensorflow,
+    training_progress,
+)
+from nivaradi.bot.cli.verdict import EvaluationSet, ForceOption, hold_out, judged, unseen_rows
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.models.folder import Source, check_replaceable
 from nivaradi.models.lstm.settings import Architecture, LstmSettings
+
+if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
+    from nivaradi.models.scores.bootstrap import Measured
+    from nivaradi.plugins.lstm.pairs import ParallelRow
+
+_NEGLIGIBLE_SHARE = 0.05
+"""Held-out rows that are less of the corpus than this are not worth a second training."""
 
 
 def train_lstm(
@@ -33,7 +52,7 @@ def train_lstm(
         ),
     ] = None,
     dev: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Pairs to measure after each epoch.")
+        Path | None, typer.Option(metavar="FILE", help="Pairs for the curves and the verdict.")
     ] = None,
     epochs: Annotated[
         int | None, typer.Option(min=1, show_default="40, or more for a few hundred pairs")
@@ -45,6 +64,7 @@ def train_lstm(
         int, typer.Option(min=1, help="The most words that either side knows.")
     ] = LstmSettings.vocabulary,
     batch_size: Annotated[int, typer.Option(min=1)] = LstmSettings.batch_size,
+    force: ForceOption = False,
     seed: SeedOption = LstmSettings.seed,
     encoding: EncodingOption = "utf-8",
 ) -> None:
@@ -55,15 +75,48 @@ def train_lstm(
     if dictionaries and not normalize:
         raise NivaradiError("--dictionary has no use with --no-normalize.")
     check_replaceable(out)
-    examples = read_pairs(pairs, encoding)
-    held_out = read_pairs(dev, encoding) if dev else []
+    rows, wordless = read_pairs(pairs, encoding)
+    dev_rows = read_pairs(dev, encoding)[0] if dev else []
     dictionaries = dictionaries or []
     entries = [row.cells for path in dictionaries for row in read_two_columns(path, encoding)]
     dictionary = english_dictionary(entries or shipped_entries()) if normalize else None
+    if dev:
+        training, held_out = rows, unseen_rows(dev_rows, map(_source, rows), _source)
+    else:
+        training, held_out = hold_out(rows, _source, seed)
 
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    start_tensorflow()
     from nivaradi.models.lstm.training import ParallelCorpus, train
 
     sources = [Source(path.name) for path in [pairs, *dictionaries]]
     settings = LstmSettings(architecture, size, vocabulary, epochs, batch_size, seed)
-    train(ParallelCorpus(examples, held_out, dictionary, sources), settings, out, report_progress)
+    corpus = ParallelCorpus(_words(training), _words(dev_rows), dictionary, sources)
+    with judged(out, _evaluation_set(held_out), None, base=None, force=force) as run:
+        run.unused_rows += [
+            (f"{pairs}, line {n}", "it has no words to translate") for n in wordless
+        ]
+        corpora = {run.folder: corpus}
+        if len(training) < (1 - _NEGLIGIBLE_SHARE) * len(rows):
+            corpora = {run.trial_folder: corpus, run.folder: replace(corpus, pairs=_words(rows))}
+        for folder, each in corpora.items():
+            with training_progress() as advance:
+                train(each, settings, folder, report_progress, advance)
+
+
+def _source(row: ParallelRow) -> str:
+    return " ".join(row.words[0])
+
+
+def _words(rows: Sequence[ParallelRow]) -> list[tuple[list[str], list[str]]]:
+    return [row.words for row in rows]
+
+
+def _evaluation_set(rows: Sequence[ParallelRow]) -> EvaluationSet:
+    from nivaradi.models.scores.wer import word_errors_by_sentence
+
+    def measure(pipeline: Pipeline) -> dict[str, Measured]:
+        sources, references = zip(*(row.texts for row in rows), strict=True)
+        outputs = [result.text for result in pipeline.process_many(sources, "translate")]
+        return {"wer": word_errors_by_sentence(references, outputs)}
+
+    return EvaluationSet(len(rows), measure, lower_is_better=True)

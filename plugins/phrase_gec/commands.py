@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nivaradi.bot.cli.common import EncodingOption, OutOption, SeedOption, report_progress
+from nivaradi.bot.cli.verdict import EvaluationSet, ForceOption, hold_out, judged
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Format, format_of, read_lines, read_records
 from nivaradi.models.folder import Source
@@ -21,12 +24,18 @@ from nivaradi.models.phrase_gec.settings import (
     Refinement,
     SpellingOrder,
 )
+from nivaradi.plugins.correct.evaluation import Benchmark, read_benchmark
 
 if TYPE_CHECKING:
+    from nivaradi.bot.pipeline import Pipeline
     from nivaradi.models.phrase_gec.training.tuning import DevSet
+    from nivaradi.models.scores.bootstrap import Measured
 
 _DEFAULT = PhraseGecSettings()
 _FEWEST_SENTENCES = 50
+_FALSE_ALARMS = "correct_changed"
+_GENERAL_ROWS = 200
+"""Enough to show the gap to the shipped corrector. The file is a random sample."""
 
 
 def _size(description: str, least: int = _FEWEST_SENTENCES) -> typer.models.OptionInfo:
@@ -78,20 +87,35 @@ def train_phrase_gec(
     ] = _DEFAULT.synthetic,
     phrases: Annotated[int, _size("The most phrases of each length to embed.")] = _DEFAULT.phrases,
     dimension: Annotated[int, _size("The size of an embedding.", 2)] = _DEFAULT.dimension,
+    force: ForceOption = False,
     seed: SeedOption = _DEFAULT.seed,
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Learn to correct English from two corpora that are not pairs (Katsumata and Komachi 2019)."""
     if reference and not dev:
         raise NivaradiError("--reference gives the corrections of --dev, which is missing.")
-    dev_set = read_dev(dev, reference or [], encoding) if dev else None
-    corpora = [read_corpus(path, column, encoding) for path in (faulty, clean)]
+    benchmark = read_benchmark(dev, reference or [], encoding) if dev else None
+    faulty_lines, clean_lines = (read_corpus(path, column, encoding) for path in (faulty, clean))
     from nivaradi.models.phrase_gec.training.train import train
+
+    if benchmark:
+        # The weights are fitted to --dev, so the verdict needs a part that the tuner has not seen.
+        parts = hold_out(range(len(benchmark.sources)), benchmark.sources.__getitem__, seed)
+        tuning, scored = (_subset(benchmark, rows) for rows in parts)
+        dev_set, metric = _dev_set(tuning), "f0.5" if benchmark.annotated else "gleu"
+    else:
+        print("With no --dev, the held-out rows are clean sentences: they show false alarms only.")
+        clean_lines, lines = hold_out(clean_lines, str, seed)
+        scored = Benchmark(lines, [[line] for line in lines], tokenized=False)
+        dev_set, metric = None, _FALSE_ALARMS
 
     sizes = (sentences, synthetic, phrases, dimension)
     settings = PhraseGecSettings(method, refinement, iterations, spelling, *sizes, seed)
     sources = [Source(path.name) for path in (faulty, clean, dev) if path]
-    train(corpora[0], corpora[1], dev_set, settings, out, sources, report_progress)
+    with judged(
+        out, _evaluation_set(scored, metric), _general_set(), base=None, force=force
+    ) as run:
+        train(faulty_lines, clean_lines, dev_set, settings, run.folder, sources, report_progress)
 
 
 def read_corpus(path: Path, column: str, encoding: str) -> list[str]:
@@ -121,10 +145,35 @@ def read_corpus(path: Path, column: str, encoding: str) -> list[str]:
     return lines
 
 
-def read_dev(path: Path, references: list[Path], encoding: str = "utf-8") -> DevSet:
-    from nivaradi.models.phrase_gec.training.tuning import DevSet
-    from nivaradi.plugins.correct.evaluation import read_benchmark
+def read_dev(path: Path, references: list[Path]) -> DevSet:
+    return _dev_set(read_benchmark(path, references))
 
-    benchmark = read_benchmark(path, references, encoding)
+
+def _dev_set(benchmark: Benchmark) -> DevSet:
+    from nivaradi.models.phrase_gec.training.tuning import DevSet
+
     sources, targets, _ = benchmark.in_words([])
     return DevSet(sources, targets, benchmark.annotated)
+
+
+def _subset(benchmark: Benchmark, rows: Sequence[int]) -> Benchmark:
+    return replace(
+        benchmark,
+        sources=[benchmark.sources[at] for at in rows],
+        references=[benchmark.references[at] for at in rows],
+        annotated=benchmark.annotated and [benchmark.annotated[at] for at in rows],
+    )
+
+
+def _general_set() -> EvaluationSet:
+    from nivaradi.models.tagger.training.rehearsal import GENERAL, shipped_pairs
+
+    sources, targets = zip(*shipped_pairs(GENERAL)[:_GENERAL_ROWS], strict=True)
+    return _evaluation_set(Benchmark([*sources], [[t] for t in targets], tokenized=False), "gleu")
+
+
+def _evaluation_set(benchmark: Benchmark, metric: str) -> EvaluationSet:
+    def measure(pipeline: Pipeline) -> dict[str, Measured]:
+        return {metric: benchmark.measures(benchmark.run(pipeline))[metric]}
+
+    return EvaluationSet(len(benchmark.sources), measure, lower_is_better=metric == _FALSE_ALARMS)

@@ -1,4 +1,5 @@
 import subprocess
+from itertools import product
 
 import numpy as np
 import pytest
@@ -32,6 +33,20 @@ def test_records_its_curves_and_its_recipe(toy_model):
     manifest = read_manifest(toy_model)
     assert manifest.recipe.items() >= {"architecture": "teacher-forcing", "pairs": 320}.items()
     assert manifest.scores["training_accuracy"] > 95
+    assert manifest.scores["wer on held-out rows"] < 15
+
+
+@pytest.mark.training
+def test_without_dev_a_trial_is_scored_on_pairs_that_it_never_saw(tmp_path, capsys):
+    # Each pair has its own words, so a model can get one right only by having seen it.
+    rows = [f"mama{a}{b}\tම{chr(0xD9A + n)}" for n, (a, b) in enumerate(product("abcde", "fghi"))]
+    (path := tmp_path / "pairs.tsv").write_text("\n".join([*rows, "👍\tහරි"]), "utf-8")
+    train_lstm(path, tmp_path / "model", normalize=False, size=32, epochs=25, batch_size=4)
+    manifest = read_manifest(tmp_path / "model")
+    assert manifest.recipe["pairs"] == 20
+    assert manifest.scores["training_accuracy"] > 90
+    assert manifest.scores["wer on held-out rows"] == 100
+    assert "pairs.tsv, line 21: it has no words to translate" in capsys.readouterr().out
 
 
 @pytest.mark.training
@@ -51,8 +66,8 @@ def test_a_killed_run_resumes_to_the_same_model(toy_model, toy_pairs, toy_test, 
 
 @pytest.mark.parametrize("architecture", [Architecture.PLAIN, Architecture.ATTENTION])
 @pytest.mark.training
-def test_the_baselines_learn_without_teacher_forcing(architecture, toy_pairs, tmp_path):
-    train_lstm(toy_pairs, tmp_path, architecture, False, **toy.SMALL)
+def test_the_baselines_learn_without_teacher_forcing(architecture, toy_pairs, toy_test, tmp_path):
+    train_lstm(toy_pairs, tmp_path, architecture, False, dev=toy_test, **toy.SMALL)
     unseen = toy.sentences()[1]
     made = LstmTranslator.load(tmp_path).translate([sentence.split() for sentence in unseen])
     assert (
@@ -110,7 +125,9 @@ def test_a_pair_is_its_words_less_what_stays_in_place(tmp_path, header):
     path.write_text(
         f'{header}@amal  "Heta" එන්න, 5 Dialog 👍\t@amal "හෙට" එන්න, 5 Dialog 👍\tx\n', "utf-8"
     )
-    assert read_pairs(path, "utf-8") == [(["heta", "dialog"], ["හෙට", "dialog"])]
+    assert [row.words for row in read_pairs(path, "utf-8")[0]] == [
+        (["heta", "dialog"], ["හෙට", "dialog"])
+    ]
 
 
 @pytest.mark.parametrize(
@@ -123,4 +140,4 @@ def test_a_pair_is_its_words_less_what_stays_in_place(tmp_path, header):
 )
 def test_a_header_can_name_other_columns(tmp_path, content):
     (path := tmp_path / "pairs.tsv").write_text(content, "utf-8")
-    assert read_pairs(path, "utf-8") == [(["mama"], ["මම"])]
+    assert [row.words for row in read_pairs(path, "utf-8")[0]] == [(["mama"], ["මම"])]

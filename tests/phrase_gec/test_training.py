@@ -21,6 +21,7 @@ def test_learns_planted_errors_without_a_corrected_sentence(model, tmp_path):
     scores = evaluate(model, tmp_path)
     assert scores["faulty_made_right"] > 80
     assert scores["correct_changed"] < 2
+    assert read_manifest(model).scores["correct_changed on held-out rows"] < 5
 
 
 @pytest.mark.training("gensim")
@@ -29,7 +30,9 @@ def test_goes_on_after_sigkill_and_makes_the_same_model(corpora, model, tmp_path
     with subprocess.Popen([*NIVARADI, *command], stderr=subprocess.PIPE, text=True) as killed:
         next(line for line in killed.stderr if "self-learning" in line)
         killed.kill()
-    assert "faulty embeddings: resumed" in run_cli(*command).stderr
+    stages = run_cli(*command).stderr.splitlines()
+    assert "truecasing and BPE: resumed" in stages
+    assert "faulty embeddings" not in stages
     assert read_manifest(tmp_path / "model") == read_manifest(model)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
@@ -47,9 +50,9 @@ def test_refines_backward_as_published_and_keeps_the_best_iteration(corpora, tmp
     ).stderr
     assert "table 1 to faulty" in progress
     manifest = read_manifest(tmp_path / "model")
-    assert list(manifest.scores) == ["dev gleu, iteration 1", "dev gleu, iteration 2"]
-    kept = manifest.scores[f"dev gleu, iteration {manifest.recipe['iteration']}"]
-    assert kept == max(manifest.scores.values())
+    tuned = {number: manifest.scores[f"dev gleu, iteration {number}"] for number in (1, 2)}
+    assert tuned[manifest.recipe["iteration"]] == max(tuned.values())
+    assert manifest.scores["gleu on held-out rows"] > 50
     assert evaluate(tmp_path / "model", tmp_path)["faulty_made_right"] > 20
 
 

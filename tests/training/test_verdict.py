@@ -61,6 +61,12 @@ def test_a_model_built_from_nothing_is_written_and_told_that_it_is_worse(tmp_pat
     assert out.exists()
 
 
+def test_it_says_so_when_nothing_can_be_scored(tmp_path, capsys):
+    with judged(tmp_path / "out", None, None, base=SHIPPED) as run:
+        teach(run.folder, "asgmt", "assignment")
+    assert "Nothing could be scored" in capsys.readouterr().out
+
+
 def test_held_out_rows_score_the_trial_that_has_not_seen_them(tmp_path):
     with judged(out := tmp_path / "out", HELD_OUT, None, base=SHIPPED) as run:
         teach(run.trial_folder, "lctr", "lecture")

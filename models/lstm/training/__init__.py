@@ -29,14 +29,19 @@ class ParallelCorpus:
 
 
 def train(
-    corpus: ParallelCorpus, settings: LstmSettings, out: Path, report: Callable[[str], None]
+    corpus: ParallelCorpus,
+    settings: LstmSettings,
+    out: Path,
+    report: Callable[[str], None],
+    advance: Callable[[int, int], None],
 ) -> None:
+    """`advance` is called after each batch, with the batches done and their total."""
     with resumable(out, (corpus, settings), report) as stages:
         translator = _untrained(corpus, settings.vocabulary)
         examples, dev = (_encode_pairs(translator, pairs) for pairs in (corpus.pairs, corpus.dev))
         sizes = len(translator.source), len(translator.target)
         report(f"{len(examples):,} pairs, {sizes[0]:,} source words, {sizes[1]:,} target words")
-        trainer = LstmTrainer(*sizes, settings)
+        trainer = LstmTrainer(*sizes, settings, advance)
         epochs = settings.epochs_for(len(examples))
         curves = _fit(trainer, examples, dev, epochs, stages)
         translator.weights = trainer.network.to_numpy()

@@ -1,6 +1,6 @@
 """The training loop of the Keras model: one epoch, validation, and saving its state."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -20,11 +20,18 @@ _UNKNOWN_WORD_DROPOUT = 0.1
 
 
 class LstmTrainer:
-    def __init__(self, source_words: int, target_words: int, settings: LstmSettings) -> None:
+    def __init__(
+        self,
+        source_words: int,
+        target_words: int,
+        settings: LstmSettings,
+        advance: Callable[[int, int], None],
+    ) -> None:
         keras.utils.set_random_seed(settings.seed)
         attention = settings.architecture is Architecture.ATTENTION
         self.network = Seq2Seq(source_words, target_words, settings.size, attention)
         self._settings = settings
+        self._advance = advance
         self._teacher_forcing = settings.architecture is Architecture.TEACHER_FORCING
         self._optimizer = keras.optimizers.Adam(beta_2=0.98, global_clipnorm=1.0)
         loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
@@ -39,7 +46,8 @@ class LstmTrainer:
         self._optimizer.learning_rate = _PEAK_LEARNING_RATE * min(1, remaining / _DECAY_FRACTION)
         seen_once = np.bincount([*chain.from_iterable(source for source, _ in examples)]) == 1
         losses, sizes = [], []
-        for batch in shuffled_batches(examples, self._settings.batch_size, random):
+        batches = list(shuffled_batches(examples, self._settings.batch_size, random))
+        for batch in batches:
             drawn = random.random(batch.sources.shape) < _UNKNOWN_WORD_DROPOUT
             batch.sources[seen_once[batch.sources] & drawn] = UNKNOWN
             previous = batch.previous(None if self._teacher_forcing else self.network.to_numpy())
@@ -48,6 +56,7 @@ class LstmTrainer:
             inputs = batch.sources, previous, places
             losses.append(self.network.train_on_batch(inputs, batch.targets.ravel()[places]))
             sizes.append(len(places))
+            self._advance((epoch - 1) * len(batches) + len(sizes), epochs * len(batches))
         return float(np.average(losses, weights=sizes))
 
     def measure(self, examples: Sequence[Example]) -> tuple[float, float]:

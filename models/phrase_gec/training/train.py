@@ -39,4 +39,4 @@ def train(
             for metric, score in iteration.scores.items()
         }
         refiner.write(best, out, sources, scores)
-    report(f"Wrote iteration {best.number} to {out}")
+    report(f"Kept iteration {best.number}")
