@@ -11,8 +11,8 @@ from tests.web.server import serving
 
 with serving() as server, sync_playwright() as playwright:
     browser = launch(playwright)
-    page = browser.new_page(viewport={"width": 1000, "height": 500})
+    page = browser.new_page(viewport={"width": 1000, "height": 620})
     page.goto(server.url)
-    page.get_by_role("button", name="Try an example").click()
-    page.locator("#result button").last.click()
+    page.locator("#text").fill("She go to the libary evry day.\nmama kala. oyath heta enawada?")
+    page.locator("#result .doubtful[lang=si]").first.click()
     page.screenshot(path=ROOT / "docs/images/playground.png", full_page=True)

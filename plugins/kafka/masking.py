@@ -16,11 +16,12 @@ _SIGNIFICANT_DIGITS = 9
 
 def mask_fields(value: InputValue) -> Fields:
     """Every string is masked, however deep, as Debezium's `before` must be."""
+    text_digits = _NOT_DIGITS.sub("", value.text)
 
     def mask_token(match: re.Match[str]) -> str:
         is_string = (token := match[0]).startswith('"')
         content = json.loads(token) if is_string else token
-        masked = mask_text(content) if is_string else _mask_number(content, value.text)
+        masked = mask_text(content) if is_string else _mask_number(content, text_digits)
         return token if masked == content else json.dumps(masked, ensure_ascii=False)
 
     return {
@@ -30,7 +31,9 @@ def mask_fields(value: InputValue) -> Fields:
 
 
 def mask_id(identifier: str, text: str) -> str:
-    return _mask_number(identifier, text) if identifier.isdigit() else mask_text(identifier)
+    if identifier.isdigit():
+        return _mask_number(identifier, _NOT_DIGITS.sub("", text))
+    return mask_text(identifier)
 
 
 def mask_header(content: bytes, text: str) -> bytes:
@@ -38,9 +41,9 @@ def mask_header(content: bytes, text: str) -> bytes:
     return mask_id(content.decode(errors="surrogateescape"), text).encode(errors="surrogateescape")
 
 
-def _mask_number(number: str, text: str) -> str:
+def _mask_number(number: str, text_digits: str) -> str:
     """Many ids and times look like a card or a phone, so only one that the text repeats counts."""
     if (masked := mask_text(number)) == number:
         return number
     digits = number.partition(".")[0][-_SIGNIFICANT_DIGITS:]
-    return masked if digits in _NOT_DIGITS.sub("", text) else number
+    return masked if digits in text_digits else number
