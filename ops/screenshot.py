@@ -14,5 +14,5 @@ with serving() as server, sync_playwright() as playwright:
     page = browser.new_page(viewport={"width": 1000, "height": 620})
     page.goto(server.url)
     page.locator("#text").fill("She go to the libary evry day.\nmama kala. oyath heta enawada?")
-    page.locator("#result .doubtful[lang=si]").first.click()
+    page.locator("#result button").last.click()
     page.screenshot(path=ROOT / "docs/images/playground.png", full_page=True)
