@@ -7,10 +7,9 @@ Run it again to resume. A finished model is kept, so give other sizes another OU
 
 import json
 import re
-import subprocess
-import sys
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import chdir, redirect_stdout
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -26,6 +25,7 @@ from nivaradi.models.lstm.model import CURVES
 from nivaradi.models.lstm.settings import Architecture
 from nivaradi.models.romanize import Habit, romanize
 from nivaradi.plugins.lstm.train import train_lstm
+from nivaradi.plugins.translate.evaluation import evaluate_translation
 from ops.recipes.inputs import WRITTEN_CHAT, check_inputs
 
 PAPER_PAIRS = 5000
@@ -47,7 +47,6 @@ INPUTS = (
     "english/spelling/slang.tsv",
 )
 _TYPED_OR_TRANSLATED = re.compile(r"\{(.*?)\|(.*?)\}")
-NIVARADI = [sys.executable, "-m", "nivaradi.bot"]
 
 
 class LstmExperiment(StrEnum):
@@ -93,15 +92,13 @@ def train(row: str, pairs: Path, folder: Path, dictionaries: list[Path], **optio
         print(folder.name, round(time.process_time() - started), sep="\t", file=times)
 
 
-def evaluate(pairs: Path, models: Iterable[str], report: Path) -> dict[str, float]:
-    """Compare models with the first, keep the whole report, and return each one's BLEU."""
-    command = [*NIVARADI, "evaluate", "translation", pairs, *(f"--model={m}" for m in models)]
-    report.write_bytes(subprocess.check_output([*command, "--json"], cwd=report.parent))
+def evaluate(pairs: Path, models: Iterable[str], report: Path) -> None:
+    """Compare the models beside `report` with the first, keep the whole report, and print BLEU."""
+    with report.open("w", encoding="utf-8") as file, redirect_stdout(file), chdir(report.parent):
+        evaluate_translation(pairs, models=list(models), as_json=True)
     rows = json.loads(report.read_bytes())["models"]
-    bleu = {row["model"]: row["scores"]["bleu"]["value"] for row in rows}
     print(f"BLEU in {report.name}")
-    print_scores(bleu)
-    return bleu
+    print_scores({row["model"]: row["scores"]["bleu"]["value"] for row in rows})
 
 
 def plot_curves(out: Path) -> None:
@@ -148,7 +145,7 @@ def main(
         plot_curves(out)
         evaluate(dev, ROWS, out / "dev.json")
         evaluate(test, ROWS, out / "test.json")
-        for name in Architecture:
+        for name in (name for name, (_, normalized) in ROWS.items() if not normalized):
             evaluate(test, [name, f"{name}-normalized"], out / f"normalization-{name}.json")
         # The paper draws its sentences from the corpus, most of which it trained on.
         write_pairs(out / "sample.tsv", Random(seed).sample(corpus, min(PAPER_SAMPLE, len(corpus))))

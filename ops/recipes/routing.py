@@ -34,8 +34,6 @@ INPUTS = (
     "english/spelling/lexnorm-train.tsv",
     "english/spelling/toefl.tsv",
 )
-ENGLISH_WORDS, FOREIGN_WORDS, RARER_FOREIGN_WORDS = 60_000, 20_000, 6000
-"""How many to take from each of wordfreq's lists."""
 SOURCES = [
     Source("Romanized YouTube comments", "De Saa and Ranathunga 2020", "MIT"),
     Source("Romanized telecom comments", "Rathnayake et al. 2022", "MIT"),
@@ -232,11 +230,11 @@ def foreign_origins(data: Path, english: Counter[str]) -> list[Counter[str]]:
     return [
         blend((0.7, native(tamil)), (0.3, own("tamil"))),
         blend((0.65, native(hindi)), (0.35, own("hindi"))),
-        blend(*lists("es es fr fr pt it", FOREIGN_WORDS)),
-        blend(*lists("id id ms", FOREIGN_WORDS)),
-        blend(*lists("fil", FOREIGN_WORDS)),
+        blend(*lists("es es fr fr pt it", 20_000)),
+        blend(*lists("id id ms", 20_000)),
+        blend(*lists("fil", 20_000)),
         blend(
-            *lists("de de nl sv tr pl fi ro hu cs sh vi", RARER_FOREIGN_WORDS),
+            *lists("de de nl sv tr pl fi ro hu cs sh vi", 6000),
             (6, own("unfamiliar")),
         ),
     ]
@@ -253,7 +251,7 @@ def cased_text(data: Path) -> Iterator[str]:
 
 def main(data: Path, out: Path) -> None:
     check_inputs(data, *INPUTS)
-    local = local_origins(data, listed("en", ENGLISH_WORDS))
+    local = local_origins(data, listed("en", 60_000))
     train([*local, *foreign_origins(data, local[0])], find_acronyms(cased_text(data)), out, SOURCES)
     copy_model(out, out, read_manifest(out), OWN / GENERAL_SET.name)
 

@@ -9,7 +9,7 @@ PAIRS = "wrong\tright\nteh\tthe\n"
 
 
 @pytest.fixture
-def data(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch):
     (listing := tmp_path / "inputs.toml").write_text(
         f"""
         [[input]]
@@ -25,15 +25,15 @@ def data(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_listed_file_passes_however_it_was_compressed(data, capsys):
-    (data / "typos.tsv.xz").write_bytes(lzma.compress(PAIRS.encode(), preset=0))
-    inputs.check_inputs(data, "typos.*")
+def test_the_listed_file_passes_however_it_was_compressed(folder, capsys):
+    (folder / "typos.tsv.xz").write_bytes(lzma.compress(PAIRS.encode(), preset=0))
+    inputs.check_inputs(folder, "typos.*")
     assert not capsys.readouterr().err
 
 
-def test_a_changed_file_is_named(data, capsys):
-    (data / "typos.tsv.xz").write_bytes(lzma.compress(f"{PAIRS}adn\tand\n".encode()))
-    inputs.check_inputs(data, "*")
+def test_a_changed_file_is_named(folder, capsys):
+    (folder / "typos.tsv.xz").write_bytes(lzma.compress(f"{PAIRS}adn\tand\n".encode()))
+    inputs.check_inputs(folder, "*")
     assert "typos.tsv.xz has changed" in capsys.readouterr().err
 
 
@@ -46,16 +46,16 @@ def test_a_changed_file_is_named(data, capsys):
     ],
     ids=["missing", "columns", "damaged"],
 )
-def test_a_file_that_cannot_serve_stops_the_recipe(data, content, fault):
+def test_a_file_that_cannot_serve_stops_the_recipe(folder, content, fault):
     if content:
-        (data / "typos.tsv.xz").write_bytes(content)
+        (folder / "typos.tsv.xz").write_bytes(content)
     with pytest.raises(SystemExit, match=f"typos.tsv.xz {fault}"):
-        inputs.check_inputs(data, "*")
+        inputs.check_inputs(folder, "*")
 
 
-def test_a_recipe_cannot_ask_for_an_unlisted_file(data):
+def test_a_recipe_cannot_ask_for_an_unlisted_file(folder):
     with pytest.raises(SystemExit, match="lists no secret"):
-        inputs.check_inputs(data, "secret")
+        inputs.check_inputs(folder, "secret")
 
 
 def test_every_listed_table_has_its_columns():
