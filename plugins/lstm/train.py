@@ -86,7 +86,7 @@ def train_lstm(
         training, held_out = hold_out(rows, _source, seed)
 
     start_tensorflow()
-    from nivaradi.models.lstm.training import ParallelCorpus, train
+    from nivaradi.models.lstm.training.train import ParallelCorpus, train
 
     sources = [Source(path.name) for path in [pairs, *dictionaries]]
     settings = LstmSettings(architecture, size, vocabulary, epochs, batch_size, seed)
