@@ -18,27 +18,34 @@ _SHELL_COMMANDS = (
 )
 _OPENINGS = (
     _SQL,
+    # A clause on a line of its own.
+    rf"(?:SELECT|FROM|GROUP\ BY|ORDER\ BY)\ [a-z*][\w.]*+(?:,\ ?[\w.]++)*+;?{_END}",
+    r"(?:WHERE|(?:INNER\ |LEFT\ )?JOIN)\ [a-z][^\n=<>]{0,200}+[=<>]",
+    rf"select\ \w++(?:,\ ?\w++)++\ from\ \w++{_END}",
     # In lower case, `select one from the list` is prose, so it takes a sign of SQL as well.
     rf"(?i:{_SQL})(?:(?<=\*\ from\ )|(?=[^\n=;(]{{0,1000}}+(?:=|;{_END}|\([\w, ]++\)\ values)))",
     rf"(?:async\ )?(?:def|function|func|fn)\ {_NAME}\ ?\(",
     rf"class\ [A-Z]\w*+(?:\([\w., ]*+\))?(?::|{_REST}\{{){_END}",
     rf"from\ {_DOTTED}\ import\ |import\ {_DOTTED}(?:\ as\ {_NAME}|;|(?<=\w\.\w+)){_END}",
     r"\#(?:include\ ?[<\"]|define\ |!/)",
-    rf"for\ {_NAME}(?:,\ {_NAME})*+\ in\ {_DOTTED}(?:\({_REST})?:{_END}",
+    rf"for\ {_NAME}(?:,\ {_NAME})*+\ in\ {_DOTTED}(?:\([^\n:]{{0,200}}+:|:{_END})",
     rf"(?:if|elif|while)\ [^\n=<>!]{{1,200}}+[=<>!]{_REST}:{_END}",
     r"(?:if|for|while|switch)\ ?\([^\n=<>;]{0,200}+[=<>;]",
     rf"(?:const|let|var|val|int|float|double|bool|String)\ {_NAME}\ ?=",
     rf"(?:return|import|throw)\ {_REST};{_END}",
+    rf"(?<=\t|\ \ )return\ \S++{_END}",
     # An assignment of something other than words, and a call with something other than words.
     rf"{_DOTTED}\ [-+]?=\ (?:[\[{{\"']|{_DOTTED}[(\[]|\S++\ [-+*/]\ \S|\S+;{_END})",
     rf"{_DOTTED}\((?:[\"']{_REST}\);?|{_REST}\);|(?<=(?:\.\w+|\bprint)\(){_REST}\)){_END}",
-    r"[\w}][^\n{]{0,1000}+(?<=\)\ ?)\{{_END}",
+    rf"[\w}}][^\n{{]{{0,1000}}+(?<=\)\ ?)\{{{_END}",
     r"\[?\{\ ?\"[^\"\n]{1,100}+\":",
     rf"(?:\$\ (?:sudo\ )?|sudo\ )(?:{_SHELL_COMMANDS})\b",
-    rf"(?:{_SHELL_COMMANDS})(?:\ [a-z]++)?\ --?[A-Za-z]",
+    rf"(?:{_SHELL_COMMANDS})(?:\ [a-z]++)?\ (?:--?[A-Za-z]|&&)",
 )
 # Most messages have none of these, and a line of code always has one.
-_SIGN_OF_CODE = re.compile(r"[=;({<*$]|:\s*$|\s-|#[d!]|[A-Z]{4} |import |sudo ", re.MULTILINE)
+_SIGN_OF_CODE = re.compile(
+    r"[=;({<*$]|:\s*$|\s-|#[d!]|[A-Z]{4} |import |sudo |select |return |&&", re.MULTILINE
+)
 
 
 def find_code_lines(text: str) -> list[tuple[int, int]]:

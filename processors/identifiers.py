@@ -26,9 +26,10 @@ _HUMP = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Phonetic keyboards write the sign ං like this.
 _KEYBOARD_NASAL = "QQ"
 _SECRET = re.compile(
-    r"\b(?P<cue>pass(?:word|code|wd)|pwd?|user ?name|(?:promo|coupon|voucher) code)"
-    r"(?: (?:eka|ek|is|එක))?(?: thamai| thama)?(?P<colon> ?[:=] ?| - )?(?(colon)| )"
-    r"(?P<value>\S{3,64}?)(?=[.,]*(?P<is_last>$| kiyala)|[.,?]*$|[.,?]*\s)",
+    r"\b(?P<cue>pass(?:word|code|wd)|pwd?|user ?name|wifi key|(?:promo|coupon|voucher) code"
+    r"|(?P<weak_cue>pass|code|promo|coupon|voucher))"
+    r"(?: (?:eka|ek|එක)|(?P<is> is))?(?: thamai| thama)?(?P<colon> ?[:=] ?| - )?(?(colon)| )"
+    r"(?P<value>\S{3,64}?)(?=[.,]*(?P<is_last>$| kiyala)|[.,?]*(?:\s|$))",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -49,6 +50,11 @@ class _Rates(NamedTuple):
     @property
     def as_a_word(self) -> float:
         return max(self.english, self.sinhala)
+
+    def is_common(self, in_english: bool) -> bool:
+        if in_english:
+            return self.english >= _COMMON
+        return self.sinhala >= max(_COMMON, _SURELY_SINHALA * self.english)
 
     @property
     def is_sinhala_word(self) -> bool:
@@ -80,7 +86,8 @@ class IdentifierFinder:
         odd = {word for some in words for word in some if _WORTH_A_LOOK.search(word.text)}
         sounded = {word.text.lower() for word in odd if self._is_sound_spelling(word.text)}
         rates = self._rates([piece for word in odd for piece in _pieces(word.text)])
-        shouted = self._shouted([word for some in words for word in some], rates)
+        in_english = all(sentence.language is Language.ENGLISH for sentence in sentences)
+        shouted = self._shouted([word for some in words for word in some], rates, in_english)
         for sentence, some in zip(sentences, words, strict=True):
             is_english = sentence.language is Language.ENGLISH
             for word in some:
@@ -104,15 +111,20 @@ class IdentifierFinder:
     def _is_sound_spelling(self, word: str) -> bool:
         return any(map(str.isdigit, word)) and bool(self._normalizer.english_readings(word))
 
-    def _shouted(self, words: list[Token], rates: dict[str, _Rates]) -> set[Token]:
-        """The runs of capitals that have an ordinary word. `HNB ATM` is two acronyms."""
+    def _shouted(
+        self, words: list[Token], rates: dict[str, _Rates], in_english: bool
+    ) -> set[Token]:
+        """The runs of capitals that have an ordinary word of the message's language.
+
+        `HNB ATM` is two acronyms, and in Singlish so is `REST API`.
+        """
         shouted: set[Token] = set()
         for in_capitals, group in groupby(words, lambda word: word.text.isupper()):
             run = list(group)
             ordinary = (
                 len(word.text) > 1
                 and word.text not in self._acronyms
-                and rates[_letters(word.text)].as_a_word >= _COMMON
+                and rates[_letters(word.text)].is_common(in_english)
                 for word in run
                 if _letters(word.text) in rates
             )
@@ -128,20 +140,31 @@ class IdentifierFinder:
             return False
         if place.is_shouted:
             return len(word) > _LONGEST_ACRONYM or rate.as_a_word >= _KNOWN
+        if word[0].isdigit():
+            return False
         least = max(_LEAST_RATE_BY_LENGTH.get(len(word), 0), _SURELY_SINHALA * rate.english)
         return not place.is_english and rate.sinhala >= least
 
     def _secrets(self, text: str) -> Iterator[Span]:
         """A password may be any word at all. Only the words before it give it away."""
         for match in _SECRET.finditer(text):
-            value = match["value"]
-            has_capital = match["cue"].islower() and not value.islower() and value.isascii()
-            if match["colon"] or has_capital or any(map(str.isdigit, value)):
+            if match["value"].isascii() and self._is_secret(match):
                 yield Span(*match.span("value"), IDENTIFIER)
-            elif match["is_last"] is not None and value.isascii():
-                rate = self._rates([value])[value]
-                if rate.sinhala < max(rate.english, rate.name, _KNOWN) and rate.english < _COMMON:
-                    yield Span(*match.span("value"), IDENTIFIER)
+
+    def _is_secret(self, match: re.Match[str]) -> bool:
+        value, is_last = match["value"], match["is_last"] is not None
+        if match["weak_cue"]:
+            # `pass` and `code` have other senses, so the value must stand out.
+            return bool(match["colon"] and is_last) or (match["cue"].islower() and value.isupper())
+        if match["colon"] or any(map(str.isdigit, value)):
+            return True
+        if match["cue"].islower() and not value.islower():
+            return True
+        return bool(match["is"] or is_last) and self._is_rare(value)
+
+    def _is_rare(self, word: str) -> bool:
+        rate = self._rates([word])[word]
+        return rate.sinhala < max(rate.english, rate.name, _KNOWN) and rate.english < _COMMON
 
     def _rates(self, words: list[str]) -> dict[str, _Rates]:
         rows = self._memo.rows(words).tolist() if words else []

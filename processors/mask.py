@@ -13,14 +13,25 @@ from nivaradi.processors.message import Edit
 MASK = "mask"
 
 _REGION = "LK"
-_MAY_HAVE_DETAILS = regex.compile(r"\d(?:\D{0,3}+\d){8}|@")
-_EMAIL = regex.compile(r"@(?<=(?P<user>[\w.+%'-]{0,63}\w)@)(?:[\w-]{1,63}+\.){1,8}\p{Latin}{2,24}+")
+_MAY_HAVE_DETAILS = regex.compile(r"\d(?:\D{0,7}+\d){8}|@|%40")
+_USER = r"(?P<user>[\p{Latin}\u0300-\u036F\d_.+%'-]{0,63}[\p{Latin}\d_])"
+_EMAIL = regex.compile(
+    rf"(?:@|%40)(?<={_USER}(?:@|%40))(?:[\w-]{{1,63}}+\.){{1,8}}"
+    r"(?!png|jpe?g|svg|webp)\p{Latin}{2,24}+"
+    # With a provider's name, an address is plain to see however it is spaced.
+    rf"|@(?<={_USER}\ ?@)\ ?(?:gmail|yahoo|hotmail|outlook|icloud)\ ?[.,]\ ?com",
+    regex.IGNORECASE,
+)
 _DIGITS = regex.compile(r"\d++")
-_SEPARATOR = regex.compile(r"[\p{Zs}\p{Pd}()]{1,3}|\.")
-_DATE = regex.compile(r"\d\d[.-]\d\d[.-](?:19|20)\d\d\b")
+_SEPARATOR = regex.compile(r"(?:[\s\p{Pd}\p{Cf}\p{M}()*_]|</?[a-z]>){1,4}|[.,/]")
+_DATE = regex.compile(r"\d\d[./-]\d\d[./-](?:19|20)\d\d\b")
+# With no zero or country code, only the usual groups tell a mobile number from other figures.
+_BARE_MOBILE = regex.compile(
+    r"(?<!\d[.,]|(?:rs|lkr)\.? ?)\d\d[ -]?\d{3}[ -]?\d{4}", regex.IGNORECASE
+)
 # The year and the day of birth, a serial number, and then a check digit or a letter.
-_NIC = regex.compile(r"(?:19|20)\d\d(\d{3})\d{5}|\d\d(\d{3})\d{4}[vx]", regex.IGNORECASE)
-_NIC_LETTER = regex.compile(r" ?[vx](?![a-z])|[vx]", regex.IGNORECASE)
+_NIC = regex.compile(r"(?:19\d|20[01])\d(\d{3})\d{5}|\d\d(\d{3})\d{4}[vx]", regex.IGNORECASE)
+_NIC_LETTER = regex.compile(r"[ -]?[vx](?![a-z])|[vx]", regex.IGNORECASE)
 _DAYS_ADDED_FOR_WOMEN = 500
 _CARD_LENGTHS = range(13, 20)
 _CARD_NETWORKS = regex.compile("4|5[0-8]|2[2-7]|3[04-8]|6")
@@ -35,6 +46,13 @@ class Mask:
 def mask_text(text: str) -> str:
     """For text that does not go through the pipeline, such as a record's other fields."""
     return apply_edits(text, find_details(text))
+
+
+def detail_key(detail: str) -> str:
+    """The same for each way of writing one detail, such as `077 123 4567` and `+94771234567`."""
+    if "@" in detail:
+        return "".join(detail.lower().split())
+    return "".join(str(int(digit)) for digit in detail if digit.isdecimal())[-9:]
 
 
 def find_details(text: str) -> list[Edit]:
@@ -53,8 +71,10 @@ def _numbers(text: str) -> Iterator[Edit]:
     values = ["".join(str(int(digit)) for digit in group[0]) for group in groups]
     masked_to = 0
     for first, group in enumerate(groups):
-        # Only a leading zero is ever set apart by itself.
-        is_stray = len(group[0]) == 1 and values[first] != "0"
+        # Only a leading zero is ever set apart by itself, and not by a decimal point.
+        is_stray = len(group[0]) == 1 and (
+            values[first] != "0" or text.startswith(".", group.end())
+        )
         if is_stray or group.start() < masked_to or _DATE.match(text, group.start()):
             continue
         digits, longest = "", None
@@ -76,9 +96,9 @@ def _identify(text: str, start: int, end: int, digits: str, may_be_card: bool) -
     if len(digits) < 9:
         return None
     letter = _NIC_LETTER.match(text, end) if len(digits) == 9 else None
-    if letter and _is_nic(digits + letter[0].strip()):
+    if letter and _is_nic(digits + letter[0][-1]):
         return _edit(start, letter.end(), "NIC")
-    if _is_phone(digits):
+    if _is_phone(digits) and (len(digits) > 9 or _BARE_MOBILE.fullmatch(text, start, end)):
         opens_bracket = text[start - 1 : start] == "(" and ")" in text[start:end]
         start -= 2 if text[max(start - 2, 0) : start] == "(+" and ")" in text[start:end] else 0
         return _edit(start - (opens_bracket or text[start - 1 : start] == "+"), end, "PHONE")

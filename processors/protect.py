@@ -26,7 +26,7 @@ _FILE_ENDINGS = (
 # Sinhala puts a unit before its number: `km 4k`.
 _LEADING_UNITS = (
     "[kmgt]bps|[kmgt]b|[kmg]?hz|mah|kwh?|kmph|km/h|kmh|mph|rpm|km|cm|ft|sqft|kg|lbs?|ml|ltr|cc|fps|"
-    "px|lkr|usd|hrs?|mins?|secs?"
+    "hp|px|lkr|usd|hrs?|mins?|secs?"
 )
 # These are also short for words (`mm` for මම), so they lead only a bare count.
 _AMBIGUOUS_UNITS = "mm|mg|[glm]"
@@ -34,6 +34,7 @@ _UNITS = rf"{_LEADING_UNITS}|mm|mg|[ap]\.?m|[µμ][a-z]|°[cf]"
 # These are units only when they touch the number: apart from it they are likelier words.
 _TOUCHING_UNITS = "st|nd|rd|th|ms|mp|rs|[ghlmpsvwx]"
 _CASE_ENDINGS = "ta|t|a?k(?:ata|in|wath)?|da|yi|wala(?:ta)?|wath"
+_FUNCTIONS = "print(?:f|ln)?|log|len|range|str|int|sum|max|min|input|rgba?|hsla?"
 _PROVINCES = "wp|cp|sp|np|ep|nw|nc|sg|(?-i:UP)"
 
 _LETTER = r"[\p{L}\p{M}\p{N}_]"
@@ -50,15 +51,20 @@ _PATTERNS = {
     "code": r"```(?s:.)*?(?:```|\Z)|``[^`\n]++``|`(?<![a-z]`)[^`\n]++`",
     "markup": r"<(?:@[!&]?\d+|\#\d+|a?:\w{1,64}:\d+|t:-?\d+(?::\w)?|id:\w+|/[\w -]{1,100}:\d+)>",
     "tag": (
+        r"<(?P<element>code|pre|script|style)\b(?:[^<]++|<(?!/?(?P=element)))*+</(?P=element)>"
         # Words between angle brackets are not attributes unless one of them has a value.
-        rf"</?[a-z][\w:-]{{0,30}}+(?:(?=[^<>=]{{1,200}}+=)(?:{_ATTRIBUTE}){{1,30}}+)?\s*+/?>"
+        rf"|</?[a-z][\w:-]{{0,30}}+(?:(?=[^<>=]{{1,200}}+=)(?:{_ATTRIBUTE}){{1,30}}+)?\s*+/?>"
         r"|<!(?:--[^<>]{0,2000}+|doctype[^<>]{0,200}+)>"
         r"|&(?:[a-z]{2,8}+\d{0,2}+|\#\d{1,7}+|\#x[0-9a-f]{1,6}+);"
         r"""|\]\([^\s()]{1,2000}+(?:\ "[^"\n]{0,200}+")?\)"""
         r"|(?:\x1b|\\(?:e|033|x1b|u001b))\[[0-9;?]{0,40}+[a-z]"
+        # Markdown's reference links and check boxes, and the escapes of strings and subtitles.
+        r"|\]\[[\w -]{1,64}+\]|\[(?<=(?:\A|\n)\[)[\w -]{1,64}+\]:\ ?[^\s/]*+/\S*+"
+        r"|\[x\]|(?-i:\\[nNrth])"
     ),
     "template": (
         r"\{\{[^{}\n]{1,200}+\}\}\}?|\{%[^{}\n]{1,200}+\}|[$#%]\{[^{}\n]{1,200}+\}"
+        r"|<(?:%|\?php)[^<>]{1,1000}+>"
         r"|\{[a-z0-9_.\[\]]{1,64}+(?:[:!][^\s{}]{1,20}+)?\}"
         rf"|{_WORD_START}(?:\$[a-z_]\w++|%\(\w++\)[a-z]|%[a-z_]\w++%|%(?:\d\$)?[sd]){_WORD_END}"
     ),
@@ -67,7 +73,7 @@ _PATTERNS = {
     "path": rf"(?:[a-z]:\\|(?<![\w.])(?:~|\.\.?)/|(?<!\S)/[\w.-]{{1,255}}+/){_URL_TAIL}",
     "domain": rf"{_HOST}(?:[a-z]{{2,24}}+(?::\d+)?/{_URL_TAIL}"
     rf"|(?:{_DOMAIN_ENDINGS})(?:\.[a-z]{{2}})?{_WORD_END}(?::\d+)?)",
-    "file": rf"(?:\w[\w-]{{0,254}}+[./]){{1,8}}(?<=\.)(?:{_FILE_ENDINGS}){_WORD_END}",
+    "file": rf"(?:\w[\w-]{{0,254}}+[./]){{1,8}}(?<=\.)(?:{_FILE_ENDINGS}){_WORD_END}(?!\()",
     "mention": r"@\w+(?:\.\w+)*",
     "hashtag": r"\#\w+",
     "command": r"(?<!\S)/[a-z]\w*(?:@\w+)?",
@@ -80,13 +86,17 @@ _PATTERNS = {
         # Joined as words never are: `old_notes`, `result=NaN`, `P@ssw0rd`.
         rf"|(?!{_FIGURE}[_=]){_PIECE}(?:(?:_++|[=$^]|[@\#](?=[a-z]{{0,64}}+\d)){_PIECE}){{1,32}}+"
         rf"|[a-z]{{1,64}}+[!*&%]\d{{2}}{_PIECE}?"
-        rf"|{_PIECE}(?:\.{_PIECE}){{0,8}}+\(\)|(?<!\S)--[a-z][a-z-]{{1,40}}+"
+        # Code within a sentence. In `amma(mage)` the brackets only hold an aside.
+        rf"|(?:{_FUNCTIONS}|{_PIECE}\.(?:{_FUNCTIONS}))\([^()\n]{{0,100}}+\)"
+        rf"|{_PIECE}(?:(?:\.{_PIECE}){{0,8}}+\((?:[a-z]?|[\"'][^()\n]{{0,100}}+)\)|\[\w{{0,3}}+\]"
+        rf"|(?:(?:::|->){_PIECE}){{1,8}}+)"
+        rf"|(?<!\S)(?:--[a-z][a-z-]{{1,40}}+|\.(?:net|gitignore|{_FILE_ENDINGS}){_WORD_END})"
         # A number plate, and an order or ticket id.
         rf"|(?:{_PROVINCES})[ -][a-z]{{2,3}}[ -]?\d{{4}}"
         r"|(?:(?-i:[A-Z][A-Z0-9]{0,9}+(?:[-/][A-Z]{1,10}+){0,3}+[-/]\d)|[a-z]{2,5}+-\d{4})"
         rf"{_PIECE}?(?:[-/]{_PIECE}){{0,8}}+"
     ),
-    "number": rf"(?:rs\.?\ ?)?{_FIGURE}(?:"
+    "number": rf"\d++(?=to\ ?\d)|(?:rs\.?\ ?)?{_FIGURE}(?:"
     rf"(?:\ ?(?:{_UNITS})|{_TOUCHING_UNITS})?(?![a-z\d])(?:%|/[-=])?"
     # What touches these is a word of its own: `7.30amta`, `1.5kilo`, `Rs750ta`.
     rf"|\ ?(?:{_UNITS})(?=(?:{_CASE_ENDINGS}){_WORD_END})|(?<=(?:\d[.,:/-]|rs\.?\ ?)\d+))",
@@ -94,7 +104,9 @@ _PATTERNS = {
     rf"|{_WORD_START}(?<!['’])(?:{_AMBIGUOUS_UNITS})(?=\ {_FIGURE}a?k{_WORD_END})"
     rf"|[µμ][a-z]{{1,2}}{_WORD_END}",
     "acronym": rf"{_WORD_START}(?<!['’])(?:[a-z](?:[./&][a-z]){{1,8}}+|x{{1,3}}[sl]"
-    rf"|(?-i:[A-Z]{{1,2}}+[-/&][A-Z]{{1,2}}+)){_WORD_END}",
+    rf"|(?-i:[A-Z]{{1,2}}+[-/&][A-Z]{{1,2}}+)){_WORD_END}"
+    # A letter that labels an item or names a variable: `(b)`, `b)`, `x = 5`.
+    rf"|{_WORD_START}(?<!['’])[a-z](?=\ =\ |\)(?<=(?:\(|\A|\n|\b[a-z]\)[^()]{{0,200}}\ ).\)))",
 }
 _MAY_TOUCH_A_WORD = {"code", "markup", "tag", "template", "emoji"}
 _CODE_LINE = "code_line"
@@ -108,11 +120,11 @@ _NOT_ONLY_WORDS = re.compile(
 )
 # Most of any other message is plain words. Skipping them saves trying each pattern there.
 _PLAIN_WORDS = (
-    r"(?<!\S)(?:(?!x|rs|uwu|[a-z]{1,4}+\.?\ (?:[a-z]{2,3}+[ -]?)?\d)"
+    r"(?<!\S)(?:(?!x|rs|uwu|[a-z]\ =|[a-z]{1,4}+\.?\ (?:[a-z]{2,3}+[ -]?)?\d)"
     r"[a-z\u0D80-\u0DFF\u200D]++[,!?.]?(?:\ ++|$))++(*SKIP)(*FAIL)"
 )
 _REST_OF_A_WORD = r"[a-z]++(*SKIP)(*FAIL)"
-_MAY_OPEN_A_SPAN = r"""[^\s(),!?'">\[}]"""
+_MAY_OPEN_A_SPAN = r"""[^\s(),!?'">}]"""
 # A word may also start where a colour code, which ends in a letter, has ended.
 _NOT_IN_A_WORD = r"(?:(?<![a-z0-9])|\G(?<=\[[0-9;]{0,40}m))"
 

@@ -18,8 +18,8 @@ _SAMPLE_LINES = 20
 # The order of the date and the word for AM or PM, such as ප.ව., follow the phone's language.
 _HALF_DAY = r"[^\s\d\]:,-]{1,12}(?:\s[mM]\.)?"
 _TIME = (
-    r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}\.?,?\s"
-    rf"(?:{_HALF_DAY}\s)?\d{{1,2}}[:.]\d\d(?:[:.]\d\d)?(?:\s?{_HALF_DAY})?"
+    r"\d{1,4}(?:\u200f?[./-] ?\d{1,4}){2}\.?[,،]?\s"
+    rf"(?:{_HALF_DAY}\s?)?\d{{1,2}}[:.]\d\d(?:[:.]\d\d)?(?:\s?{_HALF_DAY})?"
 )
 _STAMP = re.compile(rf"\u200e?(?:\[(?P<ios>{_TIME})\] |(?P<android>{_TIME}) [-–] )")
 # A colon inside quotes is part of a notice, such as a new name for the group.
@@ -32,7 +32,7 @@ _PLACEHOLDER = re.compile(
 # Mentions by name, and the notes that WhatsApp adds to a message.
 _MARKUP = re.compile(
     r"@\u2068[^\u2068\u2069]*\u2069|\u200e?<This message was edited>|\A.+ \(file attached\)$"
-    r"|\A[^\n\u200e]{0,255} • [^\n\u200e]{0,40}(?=\u200e)"
+    r"|\A[^\n\u200e]{0,255} • [^\n]{0,40}(?=\u200e)"
     r"|\u200e(?:<attached: [^<>]*>|[\w ]+ omitted)"
     r"|\Alocation:|\APOLL:$|^OPTION:|\(\d+ votes?\)$",
     re.MULTILINE,

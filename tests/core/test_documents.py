@@ -149,6 +149,9 @@ def test_moderation_makes_a_table_of_an_export_and_sees_its_hidden_links(tmp_pat
 @pytest.mark.parametrize(
     ("name", "text", "kind"),
     [
+        ("a.txt", "2024. 5. 12. 오후 9:05 - Aiya: hari\n", Format.WHATSAPP),
+        ("a.txt", "12\u200f/5\u200f/2024، 9:05 م - Aiya: hari\n", Format.WHATSAPP),
+        ("a.txt", "[2024/5/12 下午9:05:11] Aiya: hari\n", Format.WHATSAPP),
         ("a.txt", "2026-05-01, ප.ව. 9.15 - අම්මා: hari\n", Format.WHATSAPP),
         ("a.txt", "01.05.26, 21:15 - amma: hari\n", Format.WHATSAPP),
         ("a.txt", "trimmed\n1/5/26 9:15 p. m. - amma: hari\n", Format.WHATSAPP),

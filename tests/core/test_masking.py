@@ -19,6 +19,12 @@ DETAILS = {
     "0094771234567": "[PHONE]",
     "(011) 234 5678": "[PHONE]",
     "０７７１２３４５６７": "[PHONE]",
+    "077/1234567": "[PHONE]",
+    "077\u200b1234567": "[PHONE]",
+    "77 123 4567": "[PHONE]",
+    "853400937-V": "[NIC]",
+    "amal @ gmail.com": "[EMAIL]",
+    "amal%40example.com": "[EMAIL]",
     "853400937V": "[NIC]",
     "856400937 v": "[NIC]",
     "198534000937": "[NIC]",
@@ -45,6 +51,12 @@ def test_masks(detail, placeholder):
         "4111 1111 1111 1112",
         "859990937V",
         "@amal_perera",
+        "marks 78 65 100 92",
+        "77.123.45.67",
+        "0.771234567",
+        "Rs 770000000",
+        "order 202405121030",
+        "logo@2x.png",
         "scores 71 72 73 74",
     ],
 )
@@ -80,6 +92,14 @@ def test_no_field_of_a_result_holds_the_detail(pipeline, before, detail, after, 
     assert DETAILS[detail] in result.text
     assert detail not in result.to_json().decode()
     assert apply_edits(result.original, result.edits) == result.text
+
+
+def test_another_spelling_of_a_masked_value_goes_from_the_same_row(tmp_path):
+    (path := tmp_path / "in.csv").write_text(
+        "phone,other,text\n+94771234567,0712345678,077 123 4567\n"
+    )
+    done = run_cli("normalize", "--mask", "-i", path)
+    assert done.stdout.splitlines()[1].startswith("[PHONE],0712345678,[PHONE],")
 
 
 def test_masking_is_off_until_a_setting_asks_for_it():

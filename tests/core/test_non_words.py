@@ -75,13 +75,25 @@ def test_a_digit_that_stands_for_a_sound_may_go(pipeline):
         ("mage password eka sunshine", "sunshine"),
         ("password: gedara kiyala gahanna", "gedara"),
         ("\x1b[31mmama heta enawa\x1b[0m", "\x1b[31mමම"),
+        ("REST API ekak hadanna ona", "REST API"),
+        ("meka 10WASI danna", "10WASI"),
+        ("mage code eka AVURUDU kiyala", "AVURUDU"),
+        ("- [x] wada iwarai", "[x]"),
+        ("<code>print(nama)</code> gahanna", "<code>print(nama)</code>"),
+        ("mata <%= nama %> denna", "<%= nama %>"),
+        ("console.log(nama) dala balanna", "console.log(nama)"),
+        ("arr[i] eka balanna", "arr[i]"),
+        ("meka .env eke", ".env"),
+        ("mama enawa\\Nheta", "\\Nහෙට"),
+        ("uththare (b) neda", "(b)"),
+        ("api 4to 6 inne", "4"),
         ("mama&nbsp;heta enawa", "&nbsp;"),
     ],
 )
 def test_keeps_the_non_word_and_converts_the_rest(pipeline, typed, kept):
     text = pipeline.process(typed).text
     assert kept in text
-    assert not re.search("[a-z]{2}", text.replace(kept, "").replace("password", ""), re.I)
+    assert not re.search("[a-z]{2}", re.sub("password|code|to", "", text.replace(kept, "")), re.I)
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,9 @@ def test_allows(text):
     [
         "SELECT nme, addr FROM usr WHERE id = 5",
         "select * from oya",
+        "WHERE gama = 'kandy'",
+        "public static void main(String[] args) {",
+        "cd gedara && ls",
         "update usr set nme = 1",
         "def gana(mama):",
         "for mama in api:",
