@@ -7,12 +7,14 @@ def _words(text: str) -> frozenset[str]:
 
 ARTICLES = _words("a an the")
 POSSESSIVES = _words("my your his her its our their whose")
+NUMBERS = _words("one two three four five six seven eight nine ten")
 DETERMINERS = (
     ARTICLES
     | POSSESSIVES
+    | NUMBERS
     | _words(
         """this these those some any no every each another other many much several few both all such
-    most more less fewer either neither enough one two three four five six seven eight nine ten"""
+    most more less fewer either neither enough"""
     )
 )
 PREPOSITIONS = _words(

@@ -13,7 +13,7 @@ from nivaradi.models.tagger.model import CALIBRATION, Tagger
 from nivaradi.processors.correct.calibration import CorrectedText, EditCollector, fit_calibration
 
 # A few hundred sentences should adjust the base's weights, and thousands should replace them.
-_L2_FROM_BASE, _L2_FROM_ZERO = 10.0, 4.0
+_L2_FROM_BASE, _L2_FROM_ZERO = 20.0, 8.0
 
 
 def calibrate(folder: Path, texts: Sequence[CorrectedText], from_base: bool = True) -> None:

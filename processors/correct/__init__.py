@@ -1,1 +1,1 @@
-"""Corrects English: spelling first, then a few passes of the tagger."""
+"""English grammatical error correction: a tagger, a speller and rules, under one calibration."""

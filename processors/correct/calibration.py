@@ -33,12 +33,15 @@ class CorrectedText(NamedTuple):
     references: Sequence[Sequence[str]]
     """Each sentence's corrections."""
     tokenized: bool = False
+    coverage: float = 1.0
+    """The share of right edits that the references make. Dividing by it corrects for the rest,
+    as in learning from positive and unlabelled data (Elkan and Noto 2008)."""
 
 
 class LabelledEdit(NamedTuple):
     features: Features
     target: float
-    """How far the references agree with the edit, from 0 to 1."""
+    """How far the references agree with the edit. Its mean is the chance of being right."""
 
 
 class EditCollector(Correct):
@@ -46,7 +49,7 @@ class EditCollector(Correct):
 
     def __init__(self, speller: Speller, origins: WordOrigins, tagger: Tagger) -> None:
         super().__init__(speller, origins, tagger)
-        self._references: dict[tuple[Draft, int], list[list[str]]] = {}
+        self._references: dict[tuple[Draft, int], tuple[list[list[str]], float]] = {}
         self._edits: list[LabelledEdit] = []
 
     def collect(self, texts: Sequence[CorrectedText]) -> list[LabelledEdit]:
@@ -62,18 +65,20 @@ class EditCollector(Correct):
         draft.sentences = [Sentence(start, end, Language.ENGLISH) for start, end in spans]
         for sentence, references in zip(draft.sentences, text.references, strict=True):
             words = (from_tokens(r.split()) if text.tokenized else split(r) for r in references)
-            self._references[draft, sentence.start] = [*words]
+            self._references[draft, sentence.start] = [*words], text.coverage
         return draft
 
     def score(self, passage: Passage, candidates: list[EditCandidate]) -> list[Change]:
-        references, words = self._references[passage.draft, passage.offset], passage.words
+        references, coverage = self._references[passage.draft, passage.offset]
+        words = passage.words
         for change, features in candidates:
             new = [*words[: change.start], *change.words, *words[change.end :]]
             exact = change.kind == "capitalization" or "mechanical: article" in features
             nearer = [_distance(new, r, exact) < _distance(words, r, exact) for r in references]
             # Spacing does not show in the words.
             if new != words:
-                self._edits.append(LabelledEdit(features, np.mean(nearer) ** _AGREEMENT_POWER))
+                agreement = np.mean(nearer) ** _AGREEMENT_POWER
+                self._edits.append(LabelledEdit(features, agreement / coverage))
         return super().score(passage, candidates)
 
 

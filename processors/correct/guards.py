@@ -14,7 +14,7 @@ _DELETABLE = (
     | classes.AUXILIARIES
     | classes.PRONOUNS
     | {"that", "and", "so", "but", ","}
-) - {"no", "please", "without"}
+) - {"no", "please", "without", *classes.NUMBERS}
 # British English gives these a plural verb as freely as a singular.
 _COLLECTIVES = frozenset(
     """team staff government committee council family crew band audience board couple data
@@ -56,11 +56,15 @@ def is_safe(speller: Speller, words: list[str], proposal: Proposal, kind: str) -
         return False
     if not old:
         return proposal.words != (".",) and (proposal.start > 0 or kind != "punctuation")
-    if not all(speller.knows(word) or not word[0].isalnum() for word in old):
+    # A replacement was seen in training, so it may be of a word that no dictionary has.
+    taught = proposal.action is EditTag.REPLACE
+    if not taught and not all(speller.knows(word) or not word[0].isalnum() for word in old):
         return False
     if not proposal.words:
         word = old[0].lower()
-        repeated = word == after.lower() or word in ("more", "most")
+        if word in ("more", "most"):
+            return after.endswith(("er", "est", "worse", "worst"))
+        repeated = word == after.lower()
         negates = word.endswith("n't")
         return len(words) > 2 and (repeated or (word in _DELETABLE and not negates))
     is_name = proposal.start > 0 and old[0][0].isupper() and old[0] != "I"
@@ -72,7 +76,7 @@ def is_safe(speller: Speller, words: list[str], proposal: Proposal, kind: str) -
     ):
         return False
     known = all(speller.knows(word) or not word[0].isalpha() for word in proposal.words)
-    return known and proposal.words != ("cannot",)
+    return (taught or known) and proposal.words != ("cannot",)
 
 
 def _is_strange(speller: Speller, word: str) -> bool:

@@ -67,7 +67,7 @@ class Correct:
                 *self._grammar.candidates(passage, prediction, paragraph),
             ]
             changes = self.score(passage, candidates)
-            chosen = select(passage.words, changes, paragraph.is_prose, bool(passage.edits))
+            chosen = select(passage.words, changes, paragraph.is_prose, len(passage.edits))
             passage.suggest(self._capitalized(passage, chosen.suggested))
             if not passage.apply(self._capitalized(passage, chosen.applied)) or chosen.is_final:
                 break

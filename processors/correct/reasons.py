@@ -86,12 +86,10 @@ def _for_base_form(old: str, before: list[str]) -> tuple[str, str]:
 
 def _for_replacement(old: str, new: str) -> tuple[str, str]:
     pair = {old, new}
-    if old == new.replace(" ", ""):
-        return "spacing", "“{new}” is two words here."
-    if " " in new and old in classes.AUXILIARIES:
-        return "tense", "The verb needs the form “{new}” here."
-    if old in new.split()[1:]:
-        return "missing_word", "A word is missing here: “{new}”."
+    if old == new.replace("'", ""):
+        return "confusion", "This is written with an apostrophe here: “{new}”."
+    if " " in new:
+        return _for_phrase(old, new)
     if any(pair <= forms for forms in _PERSONS):
         return "agreement", _AGREES
     if pair <= classes.AUXILIARIES and pair.isdisjoint(_NOT_FINITE) and pair & _TENSED:
@@ -114,6 +112,16 @@ def _for_replacement(old: str, new: str) -> tuple[str, str]:
     if OSA.distance(old, new) <= 2:
         return "confusion", _CONFUSED
     return "word_choice", "The usual word here is “{new}”, not “{old}”."
+
+
+def _for_phrase(old: str, new: str) -> tuple[str, str]:
+    if old == new.replace(" ", ""):
+        return "spacing", "“{new}” is two words here."
+    if old in new.split()[1:]:
+        return "missing_word", "A word is missing here: “{new}”."
+    if old in classes.AUXILIARIES:
+        return "tense", "The verb needs the form “{new}” here."
+    return "word_choice", "The usual wording here is “{new}”, not “{old}”."
 
 
 def _for_presence(word: str, missing: bool) -> tuple[str, str]:

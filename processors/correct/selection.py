@@ -11,15 +11,19 @@ from nivaradi.processors.correct.passage import Change
 Features = dict[str, float]
 
 # Changing a correct sentence is the worst mistake, so its first edit needs the most evidence.
-_FIRST_EDIT = {"prose": 0.48, "chat": 0.5}
-_FURTHER_EDIT = {"prose": 0.25, "chat": 0.35}
-_MEANING_MARGIN = 0.12
+_FIRST_EDIT = {"prose": 0.63, "chat": 0.58}
+# The next needs less, and each edit after it less again, down to the score of a suggestion.
+_SECOND_EDIT, _STEP_DOWN = 0.48, 0.06
+# A word that no dictionary has is worth a little more risk.
+_SPELLING_ALLOWANCE = 0.1
+# The least score for an edit that may change the meaning.
+_CONTENT_EDIT, _MEANING_EDIT = 0.65, 0.5
 _SUGGESTION = 0.3
 _WORTH_ANOTHER_PASS = 0.15
 # Competing edits split one probability, so two neighbours whose sum is past this are both meant.
 _BOTH_MEANT = 1.3
 _SURE_OF_NUMBER = 0.75
-_MAY_CHANGE_MEANING = frozenset({"tense", "word_choice", "word_form", "confusion"})
+_CHOICES_OF_WORD = frozenset({"word_choice", "word_form", "confusion"})
 
 
 class EditCandidate(NamedTuple):
@@ -43,38 +47,49 @@ def scored(candidate: EditCandidate, weights: Mapping[str, float]) -> Change:
     return replace(candidate.change, score=round((1 + tanh(total / 2)) / 2, 3))
 
 
-def select(words: list[str], changes: list[Change], prose: bool, faulty: bool) -> Selection:
-    """`faulty` says that the sentence has been corrected once already.
+def select(words: list[str], changes: list[Change], prose: bool, made: int) -> Selection:
+    """`made` counts the edits that the sentence has had already.
 
-    Kinds that are switched off compete too, or a worse edit would take their place.
+    Kinds that are switched off compete too, and an edit that is held back keeps its place. Or a
+    worse edit would take it.
     """
-    style = "prose" if prose else "chat"
-    margins = {c: _score(c) - _MEANING_MARGIN * _may_change_meaning(words, c) for c in changes}
-    faulty = faulty or max(margins.values(), default=0) >= _FIRST_EDIT[style]
-    sure = {c for c, margin in margins.items() if faulty and margin >= _FURTHER_EDIT[style]}
-    likely = (change for change in margins if _score(change) >= _SUGGESTION or change in sure)
-    compatible = [
-        *_compatible(sorted(likely, key=lambda c: (c not in sure, not c.rule, -_score(c))))
-    ]
-    applied = [change for change in compatible if change in sure]
+    likely = (change for change in changes if _score(change) >= _SUGGESTION)
+    applied: list[Change] = []
+    suggested: list[Change] = []
+    for change in _compatible(sorted(likely, key=_rank)):
+        earlier = made + len(applied)
+        needed = _SECOND_EDIT - _STEP_DOWN * (earlier - 1)
+        needed = needed if earlier else _FIRST_EDIT["prose" if prose else "chat"]
+        needed -= _SPELLING_ALLOWANCE * (prose and change.kind == "spelling")
+        sure = _score(change) >= max(needed, _least_score(words, change))
+        (applied if sure else suggested).append(change)
     spans = {(change.start, change.end) for change in applied}
     pending = any(
         _score(c) > _WORTH_ANOTHER_PASS and (c.start, c.end) not in spans for c in changes
     )
     is_final = prose and not pending and all(change.kind != "spelling" for change in applied)
-    return Selection(applied, [change for change in compatible if change not in sure], is_final)
+    return Selection(applied, suggested, is_final)
 
 
 def _score(change: Change) -> float:
     return change.score or 0
 
 
-def _may_change_meaning(words: list[str], change: Change) -> bool:
-    """It changes a content word, a tense, the voice, or whether the sentence is negated."""
+def _rank(change: Change) -> float:
+    """A likely rule goes first, since it fixes the whole of an error that the tagger half sees."""
+    return -_score(change) - (change.rule is not None and _score(change) > _CONTENT_EDIT)
+
+
+def _least_score(words: list[str], change: Change) -> float:
+    """For a change of a content word, a tense, the voice, a negation or a phrasal verb."""
     old = [word.lower() for word in words[change.start : change.end]]
+    if change.kind in _CHOICES_OF_WORD and classes.FUNCTION_WORDS.isdisjoint((*old, *change.words)):
+        return _MEANING_EDIT if change.rule else _CONTENT_EDIT
     negations = [any(map(classes.is_negation, side)) for side in (old, change.words)]
     voice = change.kind == "auxiliary" and not classes.BE.isdisjoint((*old, *change.words))
-    return change.kind in _MAY_CHANGE_MEANING or voice or negations[0] != negations[1]
+    particle = change.kind == "preposition" and not change.words
+    risky = change.kind == "tense" or voice or particle or negations[0] != negations[1]
+    return _MEANING_EDIT * risky
 
 
 def _compatible(ranked: Iterable[Change]) -> Iterator[Change]:

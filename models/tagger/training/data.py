@@ -44,6 +44,11 @@ class TaggerData:
 class ExampleSource:
     def __init__(self, data: TaggerData, lexicon: CorpusLexicon) -> None:
         self._lexicon = lexicon
+        if data.rehearsal:
+            # The speller knows nothing of a user's recurring errors, so the tagger must learn
+            # them as replacements of known words and not only point them out as typos.
+            typed = Counter(word.lower() for source, _ in data.pairs for word in source)
+            lexicon.counts.update({w: n for w, n in typed.items() if lexicon.counts[w] < 2})
         self._lines = data.lines or [" ".join(target) for _, target in data.rehearsal]
         self._pairs, self._rehearsal = self._aligned(data.pairs), self._aligned(data.rehearsal)
         self.patterns = ErrorPatterns()

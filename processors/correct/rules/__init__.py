@@ -49,4 +49,9 @@ class RuleChecker:
             span = slice(change.start, change.end + 1)
             kept = prediction.actions[span, EditTag.KEEP] * prediction.insertions[span, 0]
             support = logit(1 - float(kept.min()))
-            yield EditCandidate(change, {"rule": 1, "rule: tagger": max(support, -3) / 2})
+            if change.rule == soundalikes.NAME:
+                gain = self._speller.gain(words, change.start, change.end, change.words)
+                features = {"soundalike": 1, "soundalike: trigrams": gain - 2}
+                yield EditCandidate(change, features | {"soundalike: tagger": support / 2})
+            else:
+                yield EditCandidate(change, {"rule": 1, "rule: tagger": max(support, -3) / 2})

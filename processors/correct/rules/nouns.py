@@ -4,6 +4,7 @@ from nivaradi.processors.correct.rules.classes import COMPARATIVES, UNCOUNTABLE,
 from nivaradi.processors.correct.rules.matcher import PhraseRule
 
 _UNCHANGING = ("deer", "sheep", "aircraft", "anything", "everything")
+_IRREGULAR_PLURALS = {"man": "men", "leaf": "leaves", "foot": "feet", "tooth": "teeth"}
 _TIMES = (*WEEKDAYS, "day", "morning", "night", "week", "month", "year")
 
 RULES = (
@@ -26,6 +27,19 @@ RULES = (
             "he has no [moneys>money] now",
             "all moneys owed were paid",
         ),
+    ),
+    PhraseRule(
+        "irregular_form",
+        "word_form",
+        "The right form is “{new}”.",
+        {
+            "the|these|those|many|NUMBER|POSSESSIVE _ BREAK|AUXILIARY|of": {
+                f"{noun}s": plural for noun, plural in _IRREGULAR_PLURALS.items()
+            },
+            "_": {"fastly": "fast", "bursted": "burst", "no enough": "not enough"},
+            "_ OBJECT|FIGURE": {"costed": "cost"},
+        },
+        ("brush the [tooths>teeth] in front", "he talks [fastly>fast]", "he mans the front desk"),
     ),
     PhraseRule(
         "uncountable_article",
@@ -64,10 +78,16 @@ RULES = (
         "With no noun after it, use “{new}”.",
         {
             "_": {f"{owner}'s": f"{owner}s" for owner in ("your", "her", "our", "their")},
+            "a|an|another CONTENT? friend|colleague|cousin|relative of _ BREAK|AUXILIARY": {
+                "me": "mine",
+                "him": "his",
+                "us": "ours",
+            },
             "than|as|is|of _ .|?|!|END": {"my": "mine", "your": "yours", "our": "ours"},
         },
         (
             "this seat is [your's>yours]",
+            "she is a colleague of [him>his]",
             "their car is newer than [our>ours]",
             "their car is newer than our van",
         ),
@@ -78,6 +98,7 @@ RULES = (
         "A short adjective compares by its own form: “{new}”.",
         {
             "BE WORD{0,2} _ than !GRADABLE": {f"more {a}": b for a, b in COMPARATIVES.items()},
+            "BE WORD{0,2} _ than|BREAK": {f"more {b}": b for b in COMPARATIVES.values()},
             "the _ CONTENT ANY{0,5} ever": {"worse": "worst"},
             "BE the _ NOUN": {"most good": "best", "most bad": "worst", "most easy": "easiest"},
         },
@@ -95,6 +116,7 @@ RULES = (
         {
             "BE _ COMPARATIVE than|BREAK": {"very": "much"},
             "_ than": {"elder": "older"},
+            "BE not? as !much|many|well|soon CONTENT _ WORD": {"than": "as", "like": "as"},
             "senior|junior|superior|inferior _": {"than": "to"},
             "!would|i'd ANY prefer* !COMPARATIVE|more|less CONTENT _": {"than": "to"},
             "BE DEGREE? the? same _ DETERMINER|mine|yours": {"like": "as"},
@@ -105,6 +127,7 @@ RULES = (
             "she is junior [than>to] me",
             "I prefer buses [than>to] trains",
             "mine is the same [like>as] yours",
+            "it is not as cold [like>as] Hatton",
             "he is my elder brother",
             "I prefer bigger rooms than these",
         ),

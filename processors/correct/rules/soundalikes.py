@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 NAME = "soundalike"
 EXAMPLES = ("I can't [here>hear] you", "get [ride>rid] of it", "tie it at the waist")
 
-# In log10: how much likelier the trigram model must find the other word.
-_BEYOND_DOUBT = 3.0
+# In log10: how much likelier the trigram model must find the other word, to propose it.
+_LEAST_GAIN = 1.0
 # As typed, then as meant. With "=", each is typed for the other.
 _PAIRS = """accept=except advice=advise affect>effect aloud>allowed angel>angle bare=bear
 belief=believe board>bored breaks>brakes breath>breathe calender>calendar cause>course coarse>course
@@ -44,6 +44,6 @@ _MEANT_BY = _meant_by()
 def soundalikes(words: list[str], speller: Speller) -> Iterator[Change]:
     for at, word in enumerate(words):
         for meant in _MEANT_BY.get(word, ()):
-            if speller.gain(words, at, at + 1, [meant]) > _BEYOND_DOUBT:
+            if speller.gain(words, at, at + 1, [meant]) > _LEAST_GAIN:
                 reason = f"“{word}” sounds like “{meant}”, which is the word meant here."
                 yield Change(at, at + 1, (meant,), "confusion", reason, rule=NAME)

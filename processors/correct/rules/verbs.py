@@ -78,9 +78,21 @@ RULES = (
     PhraseRule(
         "be_for_age",
         "auxiliary",
-        "Age goes with “be”: “{new}”.",
-        {"_ NUMBER years old STOP": {"i have": "i am", "he has": "he is", "she has": "she is"}},
-        ("she [has>is] 30 years old", "she has 30 years of service"),
+        "Of an age or a birth, say “{new}”.",
+        {
+            "_ NUMBER years old STOP": {"i have": "i am", "he has": "he is", "she has": "she is"},
+            "_ born in|on ( FIGURE|MONTH , CONTENT STOP )": {
+                "i am": "i was",
+                "he is": "he was",
+                "she is": "she was",
+            },
+        },
+        (
+            "she [has>is] 30 years old",
+            "I [am>was] born in Galle",
+            "he is born in every heart",
+            "she has 30 years of service",
+        ),
     ),
     PhraseRule(
         "do_support",
@@ -97,14 +109,20 @@ RULES = (
         ("he [is>does] not know the way", "he is not known here"),
     ),
     PhraseRule(
-        "double_modal",
+        "double_auxiliary",
         "extra_word",
-        "“{new}” is enough here.",
+        "The sentence has its auxiliary already.",
         {
             "_": {f"{modal} able to": modal for modal in ("can", "can't", "cannot", "couldn't")},
+            "START is|are ( the|POSSESSIVE CONTENT , SUBJECT ) _ WORD": {"is": "", "are": ""},
             "had|you'd|i'd|we'd _ BASE": {"better to": "better"},
         },
-        ("he can't [able to >]walk", "you'd better [to >]hurry", "it is better to hurry"),
+        (
+            "he can't [able to >]walk",
+            "you'd better [to >]hurry",
+            "is the room [is >]ready",
+            "it is better to hurry",
+        ),
     ),
     PhraseRule(
         "turn_on_off",
