@@ -15,7 +15,7 @@ from nivaradi.bot.cli.common import (
     start_tensorflow,
     training_progress,
 )
-from nivaradi.bot.cli.verdict import EvaluationSet, ForceOption, hold_out, judged
+from nivaradi.bot.cli.verdict import EvaluationSet, ForceOption, hold_out, judged, unseen_rows
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_lines, read_records, read_texts
 from nivaradi.models.folder import BUNDLED, MANIFEST, Source
@@ -77,7 +77,9 @@ def train_spelling(
     pairs = [(row.source, row.target) for row in typos]
     sources = [Source(path.name) for path in (*text, *words, *misspellings)]
     seen, unseen = (lines, []) if dev else hold_out(lines, str)
-    held = [*_corrections(dev, encoding)] if dev else [*_with_typos(unseen)]
+    held = [*_with_typos(unseen)]
+    if dev:
+        held = unseen_rows([*_corrections(dev, encoding)], lines, lambda row: row.target)
     start = {_SHIPPED: BUNDLED / "spelling", _NOTHING: None}.get(base, Path(base))
     with judged(out, _scored(held), _general(), base=start, force=force) as run:
         for own, folder in [(lines, run.folder), *[(seen, run.trial_folder)] * bool(unseen)]:
@@ -126,7 +128,10 @@ def train_tagger(
     rows = [row for row in given if row not in unusable]
     if not lines and not rows:
         raise NivaradiError(f"There is no sentence to learn from. {' '.join({*unusable.values()})}")
-    rows, held = (rows, [*_corrections(dev, encoding)]) if dev else hold_out(rows, _source, seed)
+    if dev:
+        held = unseen_rows([*_corrections(dev, encoding)], [*map(_source, rows), *lines], _source)
+    else:
+        rows, held = hold_out(rows, _source, seed)
     rows, validation = _split_for_validation(rows, seed)
     folder = BUNDLED / "tagger" if base == _SHIPPED or (pairs and not base) else Path(base or "-")
     start = folder if (folder / MANIFEST).exists() else None

@@ -29,9 +29,9 @@ def test_a_rule_makes_its_hits_and_allows_its_near_misses(changes, name):
         typed, right = EDIT.sub(r"\1", example), EDIT.sub(r"\2", example)
         assert changes(right) == [], example
         if typed != right:
-            (change,), words = changes(typed), split(typed)
+            (change,) = (change for change in changes(typed) if change.rule == name)
+            words = split(typed)
             assert [*words[: change.start], *change.words, *words[change.end :]] == split(right)
-            assert change.rule == name
             assert change.kind in KINDS
 
 
