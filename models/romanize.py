@@ -1,4 +1,4 @@
-"""Writes Sinhala script in Latin letters by rule, in the many ways that people type it."""
+"""Romanizes Sinhala script by rule, in the many ways that people type it."""
 
 import re
 from dataclasses import dataclass

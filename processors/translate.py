@@ -5,8 +5,8 @@ from itertools import chain, groupby
 from operator import attrgetter
 
 from nivaradi.models.singlish import symbols
-from nivaradi.models.singlish.candidates import key_of
-from nivaradi.models.singlish.converter import Converter, EnglishMode, Passage, UserGlossary
+from nivaradi.models.singlish.candidates import SOUND_SPELLINGS, key_of
+from nivaradi.models.singlish.converter import Converter, EnglishMode, TypedPassage, UserGlossary
 from nivaradi.models.singlish.segment import TRANSLATION, TRANSLITERATION, Segment
 from nivaradi.processors.caching import cache_by_size
 from nivaradi.processors.draft import Draft, Findings
@@ -20,6 +20,7 @@ _REASONS = {
     TRANSLATION: "English, put into Sinhala.",
 }
 _SPELT = "English, written as it sounds."
+_LONGEST_BRAND = 20
 _CACHED_CHARACTERS = 1_000_000
 
 
@@ -38,12 +39,12 @@ class Translate:
             edits[index] += _edits(tokens, conversion.changes)
             confidence[index] *= conversion.confidence
         return [
-            Findings(edits=found, confidence=chance)
+            Findings(edits=found, confidence=chance, sound_spellings=SOUND_SPELLINGS)
             for found, chance in zip(edits, confidence, strict=True)
         ]
 
 
-def _passages(draft: Draft) -> Iterator[tuple[list[Token], Passage]]:
+def _passages(draft: Draft) -> Iterator[tuple[list[Token], TypedPassage]]:
     """Neighbouring sentences in one language go together, so that each is context for the next."""
     options = draft.options
     glossary = _glossary(tuple(options.glossary.items())) if options.glossary else UserGlossary()
@@ -56,7 +57,7 @@ def _passages(draft: Draft) -> Iterator[tuple[list[Token], Passage]]:
         for passage in sentences if is_english else [[*chain(*sentences)]]:
             if any(token.kind == LATIN for token in passage):
                 tokens, shown = _converter_input(draft.text, passage, kept)
-                yield tokens, Passage(shown, mode, glossary, is_english)
+                yield tokens, TypedPassage(shown, mode, glossary, is_english)
 
 
 def _mode(options: Options, language: Language) -> EnglishMode:
@@ -90,12 +91,17 @@ def _converter_input(
             shown.append(mark)
             in_punctuation = True
         else:
-            # `4G` and `10mb` stand where an English word would.
-            is_number = token.kind == "number" and token.text[-1].isdigit()
-            shown.append(symbols.NUMBER if is_number else symbols.LATIN)
+            shown.append(_protected(token))
             in_punctuation = False
         seen.append(token)
     return seen, shown
+
+
+def _protected(token: Token) -> str:
+    if token.kind == "number" and token.text[-1].isdigit():
+        return symbols.NUMBER
+    is_word = token.text.isascii() and token.text.isalnum() and len(token.text) < _LONGEST_BRAND
+    return symbols.fixed_word(token.text) if is_word else symbols.LATIN
 
 
 def _with_line_breaks(text: str, tokens: list[Token]) -> Iterator[Token]:

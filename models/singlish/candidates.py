@@ -29,12 +29,18 @@ Slang = Callable[[str], Sequence[str]]
 TABLE_ZERO, TABLE_SCALE = 0x400, 10
 """The table writes each of a candidate's scores as one character."""
 
+SOUND_SPELLINGS = {"4n": "phone", "4ne": "phone", "4tos": "photos", "1kk": "ekak"} | {
+    f"1k{ending}": f"ek{ending}"
+    for ending in ("a", "ak", "ata", "ath", "ada", "akda", "ai", "e", "en", "ta")
+}
+"""Words whose digit stands for a sound, as they are spelt out. Any other word keeps its digits."""
+
 _MAX_CANDIDATES = 12
 _SHORTEST_PHRASE = 11
 """A word of fewer letters is not tried as three or more words run together."""
 _STRETCH = re.compile(r"([a-z])\1\1+")
 _PIECE = re.compile(r"[a-z]+|\d+")
-_DIGIT_SOUNDS = [(re.compile("1(?=k(?![gmi]))"), "e"), (re.compile("2(?=nn)"), "de")]
+_X_FOR_KS = re.compile("x(?=[aeiou])")
 _BY_REGISTER = itemgetter(*(style.is_formal for style in STYLES))
 
 
@@ -62,7 +68,7 @@ def key_of(word: str) -> str:
 
 class CandidateGenerator:
     beam = BeamWidth(known=18, unknown=3, margin=3.7)
-    margin = 3.5
+    margin = 4.0
     """In any one style, a word keeps the candidates that are within this of its best."""
 
     def __init__(self, model: SinglishModel, slang: Slang) -> None:
@@ -99,7 +105,9 @@ class CandidateGenerator:
     def as_one_word(self, keys: Sequence[str]) -> Iterator[list[Candidate]]:
         """For each key, the single words that it could spell, in either language."""
         plain = [key for key in keys if key.isalpha()]
-        found = search(plain, self.model.lexicon, self.model.channel, self.beam)
+        # Before a vowel, x is the ks of a borrowed word. Keyboards use it for ං.
+        spelt = [_X_FOR_KS.sub("ks", key) for key in plain]
+        found = search(spelt, self.model.lexicon, self.model.channel, self.beam)
         matches = dict(zip(plain, found, strict=True))
         for key in keys:
             sinhala = (m for m in matches.get(key, ()) if m.prior or is_well_formed(m.text))
@@ -188,12 +196,9 @@ class CandidateGenerator:
         pieces = _PIECE.findall(key)
         if len(pieces) != 2 or not pieces[0].isdigit():
             return
-        # `1k` is එකක් and `2nnata` is දෙන්නාට, but `3k` is 3ක්.
-        for digit, sound in _DIGIT_SOUNDS:
-            if digit.match(key):
-                for spelt in ("ekak",) if key in ("1k", "1kk") else (sound + key[1:],):
-                    for candidate in self.look_up(spelt)[:2]:
-                        yield self.adjust(candidate, ("digit for a sound", 1))
+        if key in SOUND_SPELLINGS:
+            for candidate in self.look_up(SOUND_SPELLINGS[key])[:2]:
+                yield self.adjust(candidate, ("digit for a sound", 1))
         digits, letters = pieces
         words, unigram = self.lm_words(digits)
         number = Candidate(digits, words, unigram, self.weigh((), unigram))

@@ -51,7 +51,7 @@ class UserGlossary(NamedTuple):
             start += len(phrase) or 1
 
 
-class Passage(NamedTuple):
+class TypedPassage(NamedTuple):
     tokens: Sequence[str]
     """Words in either script, and `symbols`. There is at least one."""
     mode: EnglishMode = EnglishMode.TRANSLATE
@@ -72,7 +72,7 @@ class Converter:
         self.first_pass, self.rescorer = FirstPass(generator), Rescorer(generator.model)
         self._translator = EnglishTranslator(generator)
 
-    def convert(self, passages: Sequence[Passage]) -> list[Conversion]:
+    def convert(self, passages: Sequence[TypedPassage]) -> list[Conversion]:
         lattices = self.first_pass.lattices([passage.tokens for passage in passages])
         pinned = [*map(self._pin, passages, lattices)]
         paths = [*map(self.first_pass.decode, lattices)]
@@ -88,7 +88,7 @@ class Converter:
                 start, end = end, end + len(path.slots)
                 yield _segments(path, orders[start:end], scores[start:end])
 
-    def _pin(self, passage: Passage, lattice: WordLattice) -> dict[str, GlossaryEntry]:
+    def _pin(self, passage: TypedPassage, lattice: WordLattice) -> dict[str, GlossaryEntry]:
         """Make the user's entries the only candidates for their words, to be translated later."""
         own, glossary = {}, passage.glossary
         for start, phrase in glossary.matches(passage.tokens) if glossary.entries else ():
@@ -104,7 +104,11 @@ class Converter:
         return own
 
     def _finish(
-        self, passage: Passage, path: BestPath, words: list[Segment], own: dict[str, GlossaryEntry]
+        self,
+        passage: TypedPassage,
+        path: BestPath,
+        words: list[Segment],
+        own: dict[str, GlossaryEntry],
     ) -> Conversion:
         has_english = passage.mode is not EnglishMode.KEEP and any(w.english for w in words)
         translates = has_english and passage.mode is EnglishMode.TRANSLATE

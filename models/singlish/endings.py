@@ -1,4 +1,4 @@
-"""Which Sinhala words are written as part of the word before them."""
+"""Joins case endings and clitics to the word before them, as Sinhala spelling does."""
 
 import re
 
@@ -24,7 +24,7 @@ TYPED_ENDINGS = frozenset(
 
 def takes_ending(word: str, following: str, is_formal: bool) -> bool:
     """Whether `following` joins `word`, even when a space was typed between them."""
-    if is_formal and following.startswith("වල"):
+    if following.startswith("වල") and (is_formal or not is_sinhala(word[-1:])):
         return False
     is_house = following == "ගේ" and word.endswith("ේ")
     return bool(_DETACHED.fullmatch(following)) and _can_inflect(word) and not is_house

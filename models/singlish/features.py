@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from nivaradi.models.singlish.lattice import BestPath, Slot, window_scores
-from nivaradi.models.singlish.script import keyboard_spelling
+from nivaradi.models.singlish.script import fold_letters, keyboard_spelling
 from nivaradi.models.singlish.styles import STYLES
 from nivaradi.models.singlish.summary import ORIGINS, summarize, unpack
 from nivaradi.models.singlish.symbols import STOPS
@@ -31,8 +31,8 @@ MAX_CANDIDATES = max(style.max_candidates for style in STYLES)
 
 _SCORE, _UNIGRAM, _IS_LATIN, _IS_STOP, _HAS_CAPITAL = range(5)
 _DENSE = 23
-_ROW = np.dtype([("sparse", np.uint32, 9), ("dense", np.float32, _DENSE)])
-_MARGIN = 4.0
+_ROW = np.dtype([("sparse", np.uint32, 9), ("dense", np.float32, _DENSE), ("variant", np.uint32)])
+_MARGIN = 4.5
 """A candidate that is this far behind in context is not worth the network's time."""
 _RARE = -5.2
 """Words with a lower log10 probability share one embedding, and are known by their affixes."""
@@ -64,6 +64,7 @@ class RescorerInput(NamedTuple):
     sparse: NDArray[np.uint32]  # [C, 9]
     dense: Floats  # [C, features]
     first_pass: Floats  # [C] log10 score in context, less the slot's best
+    variants: NDArray[np.uint32]  # [C] equal for variant spellings of a word, and for all English
 
 
 class EncodedPaths(NamedTuple):
@@ -114,6 +115,7 @@ def encode(paths: Sequence[BestPath], language: kenlm.Model) -> EncodedPaths:
         sparse[kept],
         np.hstack([context_free[kept], *in_context]),
         behind[:, 0],
+        rows["variant"][kept],
     )
     return EncodedPaths(inputs, choices, starts, context_free, is_word)
 
@@ -189,6 +191,8 @@ def _encode_slots(slots: Sequence[Slot]) -> None:
     ]
     mixed = (np.column_stack(hashes) + _SALTS) * _MULTIPLIERS[0]
     rows["sparse"] = (mixed ^ (mixed >> 15)) * _MULTIPLIERS[1]
+    folded = fold_letters("\n".join(texts).replace(" ", "")).split("\n")
+    rows["variant"] = _prefix_hashes(folded)[:, -1] * ~np.array([*map(str.isascii, texts)])
     rows["dense"] = np.column_stack(
         [
             score,

@@ -14,7 +14,7 @@ from nivaradi.models.singlish.candidates import Candidate, CandidateGenerator, k
 from nivaradi.models.singlish.endings import TYPED_ENDINGS
 from nivaradi.models.singlish.script import is_sinhala
 from nivaradi.models.singlish.styles import NO_SHIFTS, STYLES
-from nivaradi.models.singlish.symbols import ASIDE, LATIN, MARKS, STOPS
+from nivaradi.models.singlish.symbols import ASIDE, FIXED, LATIN, MARKS, STOPS
 
 _MAX_LETTERS = 40
 """Anything longer is no word, and is left as typed."""
@@ -150,6 +150,9 @@ class FirstPass:
             # Some people put a full stop after every word.
             ignored = generator.adjust(Candidate(token, (), 0, NO_SHIFTS), ("stop ignored", 1))
             return [restart, ignored]
+        if token.startswith(FIXED) and (key := key_of(token[1:])):
+            in_table = (c for c in generator.look_up(key) if c.text == key)
+            return [next(chain(in_table, generator.as_english(key)))]
         if token in MARKS or is_sinhala(token):
             words = () if token == ASIDE else generator.lm_words(token)[0]
             return [Candidate(token, words, 0, NO_SHIFTS)]
@@ -206,7 +209,7 @@ def window_scores(language: kenlm.Model, paths: Sequence[BestPath]) -> list[floa
 
 def is_typed(token: str) -> bool:
     """Whether it is a word in Latin letters."""
-    return len(token) <= _MAX_LETTERS and token not in MARKS and not is_sinhala(token)
+    return len(token) <= _MAX_LETTERS and token[0].isalnum() and not is_sinhala(token)
 
 
 def _joins(text: Sequence[str]) -> dict[int, str]:

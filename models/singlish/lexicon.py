@@ -1,4 +1,4 @@
-"""The Sinhala vocabulary, as a trie of syllables that many words can walk at once."""
+"""The Sinhala vocabulary, as a trie of syllables in NumPy arrays, for searching in batches."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

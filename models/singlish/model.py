@@ -35,6 +35,8 @@ WEIGHTS = "weights.json"
 CLAUSES = "clauses.marisa"
 PRONUNCIATIONS = "pronunciations.marisa"
 RESCORER = "rescorer.npz"
+GENERAL_SET = "general.tsv"
+"""Pairs that training never sees, which show what an adapted model has forgotten."""
 CALIBRATION = "calibration.json"
 
 
@@ -64,12 +66,12 @@ class SinglishModel:
             ngram.load(folder / SINHALA_SPELLING),
             ngram.load(folder / LATIN_SPELLING),
             RecordTrie("B").mmap(str(folder / ENGLISH)),
-            Trie().mmap(str(folder / CANDIDATES)),
-            Trie().mmap(str(folder / NEIGHBOURS)),
+            _optional(folder / CANDIDATES, _map_trie, Trie()),
+            _optional(folder / NEIGHBOURS, _map_trie, Trie()),
             read_glossary(folder / GLOSSARY),
             json.loads((folder / WEIGHTS).read_bytes()),
-            _optional(folder / CLAUSES, lambda path: Trie().mmap(str(path)), Trie()),
-            _optional(folder / PRONUNCIATIONS, lambda path: Trie().mmap(str(path)), Trie()),
+            _optional(folder / CLAUSES, _map_trie, Trie()),
+            _optional(folder / PRONUNCIATIONS, _map_trie, Trie()),
             _optional(folder / RESCORER, _load_network, {}),
             _optional(folder / CALIBRATION, Calibration.read, Calibration()),
         )
@@ -87,6 +89,10 @@ def save_arrays(arrays: Lexicon | Channel, folder: Path) -> None:
 
 def _optional(path: Path, read: Callable[[Path], Part], default: Part) -> Part:
     return read(path) if path.exists() else default
+
+
+def _map_trie(path: Path) -> Trie:
+    return Trie().mmap(str(path))
 
 
 def _load_network(path: Path) -> dict[str, Array]:

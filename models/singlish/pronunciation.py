@@ -19,11 +19,23 @@ _CONSONANTS = _table(
     "W:ව Y:ය Z:ස ZH:ෂ"
 )
 _VOWELS = _table(
-    "AA:ආ AE:ඇ AH:අ AO:ඕ AW:අවු AY:අයි EH:එ ER:අ EY:ඒ IH:ඉ IY:ඊ OW:ඕ OY:ඔයි UH:උ UW:ඌ O:ඔ"
+    "AA:ආ AE:ඇ AH:අ AO:ඕ AW:අවු AY:අයි EH:එ ER:අ EY:ඒ IH:ඉ IY:ඊ OW:ඕ OY:ඔයි UH:උ UW:ඌ O:ඔ AEE:ඈ"
 )
-_SIGNS = dict(zip("අආඇඉඊඋඌඑඒඔඕ", ["", *"ාැිීුූෙේොෝ"], strict=True))
+_SIGNS = dict(zip("අආඇඈඉඊඋඌඑඒඔඕ", ["", *"ාැෑිීුූෙේොෝ"], strict=True))
 _WRITTEN_VOWEL = re.compile("(?<!q)[aeiou]+|(?<=qu)[aeiou]+|(?<=[^aeiou])y(?![aeiou])")
-_CONJUNCT = re.compile(f"(?<=[කගටඩතපබෆ]{HAL})(?=ර)|(?<=[කගටඩනපබමෆවරහ]{HAL})(?=ය[ුූ])")
+_CONSONANT = "[ක-ෆ]"
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (f"(?<=[ාෝආඕ])ර{HAL}(?={_CONSONANT})", ""),  # card
+        (f"(?<=[ෙඑ])ර{HAL}$", f"යාර{HAL}"),  # share
+        (f"(?<=[ිී])ර{HAL}$", f"යර{HAL}"),  # beer
+        (f"(?<=ු)ර{HAL}$", f"වර{HAL}"),  # sure
+        ("යිය", "ය"),  # dial
+        (f"(?<={_CONSONANT}){HAL}ය[ුූ]", "ියු"),  # music
+        (f"(?<=[කගටඩතපබෆ]{HAL})(?=ර)", JOINER),
+    ]
+]
 
 # The first pattern that matches at a letter gives its phonemes.
 _RULES = [
@@ -58,32 +70,39 @@ def in_sinhala_letters(word: str, phonemes: Sequence[str]) -> str:
     text, written = "", iter(_WRITTEN_VOWEL.findall(word))
     sounds = [phoneme.rstrip("012") for phoneme in phonemes]
     for index, sound in enumerate(sounds):
-        following = sounds[index + 1] if index + 1 < len(sounds) else ""
         if sound in _CONSONANTS:
             text += _CONSONANTS[sound] + HAL
-            if sound == "NG" and following not in ("G", "K"):
-                text = text[:-2] + "ං"
             continue
         is_stressed = not phonemes[index].endswith("0")
-        vowel = _VOWELS[_local_vowel(sound, is_stressed, next(written, ""), sounds[index + 1 :])]
-        if text and not text.endswith((HAL, "ං")):
-            text += ("ව" if text[-1] in "ුූොෝඋඌඔඕ" else "ය") + HAL
-        elif text.endswith("ං"):
-            text = f"{text[:-1]}න{HAL}ග{HAL}"
+        rest = " ".join(sounds[index + 1 :])
+        vowel = _VOWELS[_local_vowel(sound, is_stressed, next(written, ""), rest)]
+        if text and not text.endswith(HAL):
+            text += ("ව" if text[-1] in "ුූොෝඋඌඔඕ" and sound != "IH" else "ය") + HAL
         text = text[:-1] + _SIGNS[vowel[0]] + vowel[1:] if text else vowel
         if sound == "ER":
             text += f"ර{HAL}"
-    return _CONJUNCT.sub(JOINER, text)
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
+    return text
 
 
-def _local_vowel(sound: str, is_stressed: bool, letters: str, rest: Sequence[str]) -> str:
-    """Sri Lankan English follows the spelling where American English reduces or opens a vowel."""
-    if sound == "AA" and letters in ("o", "a") and rest[:1] != ["R"]:
-        return "O" if letters == "o" else "AA"
-    if sound == "AO" and letters == "o" and rest[:1] != ["R"]:
+def _local_vowel(sound: str, is_stressed: bool, letters: str, rest: str) -> str:
+    """Sri Lankan English follows the spelling where American English reduces or opens a vowel.
+
+    `letters` spell the vowel, and `rest` is the phonemes after it.
+    """
+    if sound in ("AA", "AO") and letters == "o" and not rest.startswith("R"):
         return "O"
+    if sound == "AA" and letters in ("au", "aw"):
+        return "AO"
+    if sound == "AE" and re.match("(S|F|TH|N S|N CH)($| [TKPW])", rest):
+        return "AA"
+    if sound == "AE" and re.fullmatch("(N|NG|M|G|SH|CH)( [DKZS])*", rest):
+        return "AEE"
+    if sound == "AH" and letters == "a" and rest in ("", "JH"):
+        return "EY" if rest else "AA"
     if is_stressed:
         return "IH" if sound == "IY" and not rest and letters == "y" else sound
-    if sound == "AH" and list(rest) not in (["N"], ["L"], ["N", "Z"], ["L", "Z"], ["N", "T"]):
-        return {"i": "IH", "o": "O", "e": "EH" if len(rest) > 3 else "AH"}.get(letters, sound)
+    if sound == "AH" and not re.fullmatch("[NL]( [ZT])?", rest):
+        return {"i": "IH", "u": "UH" if len(rest) > 5 else "AH"}.get(letters, sound)
     return {"IY": "IH", "UW": "UH"}.get(sound, sound)

@@ -83,7 +83,15 @@ def forward(
     hidden = layer("candidate", ops.concatenate([x.dense, own, own * wanted], axis=1))
     hidden = ops.maximum(hidden + ops.take(layer("gate", context), x.owners, axis=0), 0)
     deep = layer("output", hidden)[:, 0] + ops.sum(own * wanted, axis=1)
-    return weights["first pass"] * x.first_pass + deep + embed("crosses", x.crosses)
+    network = weights["first pass"] * x.first_pass + deep + embed("crosses", x.crosses)
+    if "stack" not in weights:
+        return network
+    return ops.matmul(stack_inputs(network, x), weights["stack"])
+
+
+def stack_inputs(logits: Floats, x: NetworkInput) -> Floats:
+    """What a last linear layer sees. It is fitted apart, to a few trusted references."""
+    return np.column_stack([logits, x.first_pass, x.dense])
 
 
 class Decisions(NamedTuple):
@@ -112,19 +120,26 @@ class Rescorer:
         else:
             logits = inputs.first_pass * log(10)
         doubtful = inputs.contexts[:, 0]
-        grid = np.full((len(doubtful), f.MAX_CANDIDATES), -np.inf)
+        shape = len(doubtful), inputs.ranks.max(initial=0) + 1
+        grid, variants = np.full(shape, -np.inf), np.zeros(shape, np.uint32)
         grid[inputs.owners, inputs.ranks] = logits
-        order = np.argsort(-grid, axis=1, kind="stable")
-        ranked = np.take_along_axis(grid, order, axis=1)
+        variants[inputs.owners, inputs.ranks] = inputs.variants
+        chances = np.exp(grid - grid.max(1, keepdims=True))
+        chances /= chances.sum(1, keepdims=True)
+        # Spellings of one word pool their chances, and the likeliest of them is written.
+        pooled = np.einsum("dij,dj->di", variants[:, :, None] == variants[:, None], chances)
+        order = np.lexsort((-chances, -pooled.round(9) * (chances > 0)))
+        best = pooled[np.arange(len(order)), order[:, 0]]
 
         choices[doubtful] = order[:, 0]
         log_odds = np.full(len(choices), _SURE)
-        rivals = np.exp(ranked[:, 1:] - ranked[:, :1]).sum(1)
-        log_odds[doubtful] = -np.log(np.maximum(rivals, np.exp(-_SURE)))
+        log_odds[doubtful] = np.log(best / np.maximum(1 - best, np.exp(-_SURE)))
         orders: list[Sequence[int]] = choices[:, None].tolist()
         counts = np.bincount(inputs.owners).tolist()
-        for slot, best, count in zip(doubtful.tolist(), order[:, :4].tolist(), counts, strict=True):
-            orders[slot] = best[:count]
+        for slot, ranked, count in zip(
+            doubtful.tolist(), order[:, :4].tolist(), counts, strict=True
+        ):
+            orders[slot] = ranked[:count]
         evidence = [log_odds, np.minimum(log_odds, 3), np.ones(len(choices))]
         return Decisions(
             orders, np.column_stack([*evidence, context_free[starts + choices]]), is_word

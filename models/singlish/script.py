@@ -33,7 +33,7 @@ _KEYBOARD = str.maketrans(
     | {letters[0]: keys for keys, letters in _KEYBOARD_VOWELS.items()}
     | {HAL: "\b", JOINER: "", "ං": "n", "ඃ": "h", "ෲ": "\bruu"}
 )
-_VARIANT_LETTERS = str.maketrans("ණළඳඹඬඟෂේෝීූ", "නලදබඩගශෙොිු")
+_VARIANT_LETTERS = str.maketrans("ණළඳඹඬඟෂේෝීූ", "නලදබඩගශෙොිු", JOINER)
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{N}\u0d80-\u0dff]")
 
 _VOWEL = "[අ-ඖ]"
@@ -66,8 +66,11 @@ def keyboard_spelling(text: str) -> str:
 
 def fold(text: str) -> str:
     """Without case, spaces and punctuation, and with accepted spelling variants made equal."""
-    text = _NOT_LETTERS.sub("", text.lower()).translate(_VARIANT_LETTERS)
-    return text.replace("ං", "න්").replace("වා", "ව").replace("ලා", "ල")
+    return fold_letters(_NOT_LETTERS.sub("", text.lower()))
+
+
+def fold_letters(text: str) -> str:
+    return text.translate(_VARIANT_LETTERS).replace("ං", "න්").replace("වා", "ව").replace("ලා", "ල")
 
 
 def syllables(word: str) -> list[str]:

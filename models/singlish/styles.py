@@ -11,7 +11,7 @@ class TypingStyle(NamedTuple):
     """log10 of the odds on this style before a text is seen."""
     bias: float = 0
     """Added for each word. Chat has the advantage of remembered spellings, which this evens out."""
-    max_candidates: int = 6
+    max_candidates: int = 7
 
 
 STYLES = (

@@ -13,8 +13,14 @@ LATIN = "<latin>"
 """A link, a mention, or a word in Latin letters that is too rare to have counts of its own."""
 ASIDE = "-"
 """Punctuation that parts words, and tells the language model nothing."""
+FIXED = "="
 BY_STRENGTH = (QUESTION, STOP, COMMA, ASIDE)
 MARKS = STOPS | {COMMA, ASIDE, NUMBER, LATIN}
+
+
+def fixed_word(word: str) -> str:
+    """An acronym or a brand that must stay as typed, but is still context for its neighbours."""
+    return f"{FIXED}{word}"
 
 
 def word_class(word: str) -> str:

@@ -116,10 +116,12 @@ class EnglishTranslator:
         return spelt
 
     def _loanword(self, english: str) -> str:
-        if (entry := self._glossary.get(english)) and entry.loan:
-            return entry.loan[0]
+        """An entry's loanword is shared with its synonyms, so it is not always this word's."""
+        loan = next(iter(self._glossary.get(english, GlossaryEntry()).loan), "")
+        if self._glossary.loans.get(loan) == english:
+            return loan
         row: str = next(self._model.pronunciations.iterkeys(f"{english}\t"), "")
-        return row.partition("\t")[2]
+        return row.partition("\t")[2] or loan
 
     def _clauses(
         self, words: Sequence[Segment], tokens: Sequence[str], own: Mapping[str, GlossaryEntry]
@@ -129,10 +131,15 @@ class EnglishTranslator:
         end = 0
         for start, word in enumerate(words[:-1]):
             follows_english = start > end and inner[start - 1]
-            if start < end or follows_english or not (word.english and words[start + 1].english):
+            if start < end or follows_english or not word.english:
+                continue
+            # `me` may have been read as Sinhala, so a clause is matched as it was typed.
+            if not words[start + 1].english and tokens[words[start + 1].start] not in (
+                "me",
+                NUMBER,
+            ):
                 continue
             ahead = words[start : start + _LONGEST_CLAUSE]
-            # `me` and `one` may have been read as Sinhala, so the clause is matched as typed.
             typed = [w.english if w.english in own else tokens[w.start] for w in ahead]
             whole = [
                 (start + length, sinhala)
@@ -261,8 +268,8 @@ def _translations(term: _Term, following: _Term | None) -> tuple[bool, list[str]
         return True, merged
     if text.startswith(_LIGHT_VERBS) and (entry.action or not text.startswith("ව")):
         return False, list(entry.action or entry.plain)
-    if inflection.is_carrier(text) and entry.loan:
-        # With no noun to take the ending, the loanword is said: `medical eka`.
+    if inflection.is_carrier(text) and entry.loan and (entry.verb or len(entry.plain) > 1):
+        # A verb or an adjective cannot take the carrier, so the loanword is said: `fix eka`.
         return False, [entry.loan[0]]
     if term.is_plural:
         return False, list(inflection.plurals(entry))

@@ -15,6 +15,7 @@ from nivaradi.bot.files import read_filled, read_table
 
 if TYPE_CHECKING:
     from nivaradi.bot.pipeline import Pipeline
+    from nivaradi.models.scores.bootstrap import Measured
 
 
 def evaluate_translation(
@@ -33,9 +34,8 @@ def evaluate_translation(
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,
 ) -> None:
-    """Word error rate and BLEU of `nivaradi translate`, blind to punctuation and case."""
-    from nivaradi.models.scores.bleu import bleu_by_sentence, signature
-    from nivaradi.models.scores.wer import word_errors_by_sentence
+    """Word error rate, BLEU and the share of messages wholly right, for `nivaradi translate`."""
+    from nivaradi.models.scores.bleu import signature
 
     table = read_table(file, ["romanized"], encoding)
     wanted = "transliterated" if keep_english else "translated"
@@ -51,29 +51,31 @@ def evaluate_translation(
         scores = score(systems[0].pipeline, pairs, keep_english)
         print_scores({**facts, **scores, "bleu_signature": signature()}, as_json)
         return
-    measures = []
-    for name, pipeline in systems:
-        run = _run(pipeline, pairs, keep_english)
-        measures.append(
-            (name, {"wer": word_errors_by_sentence(*run), "bleu": bleu_by_sentence(*run)})
-        )
+    measures = [(name, measure(pipeline, pairs, keep_english)) for name, pipeline in systems]
     print_comparison(measures, facts | {"bleu_signature": signature()}, as_json)
+
+
+def measure(
+    pipeline: Pipeline, pairs: Sequence[Sequence[str]], keep_english: bool = False
+) -> dict[str, Measured]:
+    """`wholly_right` counts the outputs that equal their reference but for spelling variants."""
+    from nivaradi.models.scores.bleu import bleu_by_sentence
+    from nivaradi.models.scores.bootstrap import Measured, percentage
+    from nivaradi.models.scores.wer import word_errors_by_sentence
+    from nivaradi.models.singlish.script import fold
+
+    sources, references = zip(*pairs, strict=True)
+    results = pipeline.process_many(sources, "translate", keep_english=keep_english)
+    outputs = [result.text for result in results]
+    right = [(fold(a) == fold(b), 1) for a, b in zip(references, outputs, strict=True)]
+    return {
+        "wer": word_errors_by_sentence(references, outputs),
+        "bleu": bleu_by_sentence(references, outputs),
+        "wholly_right": Measured(right, percentage),
+    }
 
 
 def score(
     pipeline: Pipeline, pairs: Sequence[Sequence[str]], keep_english: bool = False
 ) -> dict[str, float]:
-    from nivaradi.models.scores.bleu import bleu
-    from nivaradi.models.scores.wer import word_error_rate
-
-    references, outputs = _run(pipeline, pairs, keep_english)
-    return {"wer": word_error_rate(references, outputs), "bleu": bleu(references, outputs)}
-
-
-def _run(
-    pipeline: Pipeline, pairs: Sequence[Sequence[str]], keep_english: bool
-) -> tuple[Sequence[str], Sequence[str]]:
-    """The references and the outputs."""
-    sources, references = zip(*pairs, strict=True)
-    results = pipeline.process_many(sources, "translate", keep_english=keep_english)
-    return references, [result.text for result in results]
+    return {name: scores.value for name, scores in measure(pipeline, pairs, keep_english).items()}

@@ -2,42 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from nivaradi.bot.cli.common import (
     EncodingOption,
     OutOption,
-    open_pipeline,
-    print_scores,
     read_settings,
     report_progress,
+    training_progress,
 )
+from nivaradi.bot.cli.verdict import EvaluationSet, ForceOption, hold_out, judged, unseen_rows
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_records, read_table, read_texts
 from nivaradi.bot.resources import Resources
-from nivaradi.models.folder import (
-    BUNDLED,
-    Manifest,
-    Source,
-    check_replaceable,
-    read_manifest,
-    verify,
-    write_manifest,
-    writing,
-)
-from nivaradi.plugins.translate.evaluation import score
+from nivaradi.models.folder import BUNDLED, Manifest, Source, check_replaceable, verify, writing
+from nivaradi.plugins.translate.evaluation import measure
 
 if TYPE_CHECKING:
-    from nivaradi.models.singlish.training.materials import SentencePair, TrainingData
+    from nivaradi.models.singlish.training.data import SentencePair
 
-_MOST_SCORED = 1000
 _LONGEST_ROW = 2000
+_KEEPS_ENGLISH = 0.25
+"""With English in a greater share of its references, a file is taken not to translate."""
 _REFERENCES = ("translated", "transliterated", "sinhala")
+
+
+class _Row(NamedTuple):
+    place: str
+    pair: SentencePair
 
 
 def _files(summary: str) -> Any:
@@ -66,15 +63,14 @@ def train_singlish(
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Start from nothing. It needs --text.")
     ] = False,
+    force: ForceOption = False,
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Adapt the shipped Singlish model to your own pairs, text or glossary, or build a new one."""
-    from nivaradi.models.singlish.model import FORMAT_VERSION, KIND
-    from nivaradi.models.singlish.training.adaptation import adapt
-    from nivaradi.models.singlish.training.knowledge import ModelCounts
-    from nivaradi.models.singlish.training.materials import TrainingData
-    from nivaradi.models.singlish.training.refinement import finish
-    from nivaradi.models.singlish.training.scratch import learn
+    from dataclasses import replace
+
+    from nivaradi.models.singlish.model import FORMAT_VERSION, GENERAL_SET, KIND
+    from nivaradi.models.singlish.training.adaptation import UserData, adapt, count_steps, is_ruling
 
     paths = [path for group in (pairs, text, glossary, comments) for path in group or ()]
     if not paths:
@@ -84,66 +80,97 @@ def train_singlish(
     if from_scratch and (base or not text):
         raise NivaradiError("--from-scratch needs --text, and takes no --base.")
     check_replaceable(out)
-    materials = TrainingData(
-        chat=[line for path in text or () for line in _sinhala_lines(path, encoding)],
+    rows = [row for path in pairs or () for row in _rows(path, encoding)]
+    data = UserData(
+        pairs=[row.pair for row in rows],
+        text=[line for path in text or () for line in _sinhala_lines(path, encoding)],
         comments=[line for path in comments or () for line in read_texts(path, encoding)],
-        examples=[example for path in pairs or () for example in _examples(path, encoding)],
         glossary=[
             pair for path in glossary or () for pair in _pairs(path, "english", "sinhala", encoding)
         ],
         tuning=_pairs(tune, "romanized", "transliterated", encoding) if tune else (),
     )
-    checks = [*_examples(dev, encoding)] if dev else _samples(materials)
-    scores: dict[str, float] = {}
-    slang = Resources(read_settings(None)).model("normalization").english_readings
+    trial = None
+    if dev:
+        given, learnt = [row.pair for row in _rows(dev, encoding)], map(_typed, data.pairs)
+        held_out = unseen_rows(given, learnt, _typed)
+    else:
+        # A ruling is obeyed and not learnt, so holding one out would show nothing.
+        sentences = [pair for pair in data.pairs if not is_ruling(pair)]
+        rest, held_out = hold_out(sentences, _typed)
+        trial = replace(data, pairs=[*rest, *filter(is_ruling, data.pairs)]) if held_out else None
 
     manifest = Manifest(kind=KIND, format_version=FORMAT_VERSION)
-    if from_scratch:
-        knowledge = learn(materials, slang, report_progress)
-    else:
-        base = base or BUNDLED / KIND
+    base = None if from_scratch else base or BUNDLED / KIND
+    if base:
         earlier = verify(base, KIND, FORMAT_VERSION)
         manifest.sources, manifest.recipe = earlier.sources, {"adapted_from": earlier.recipe}
-        scores |= _scores(base, checks, "before")
-        report_progress("Reading the model")
-        knowledge = ModelCounts.recover(base)
-    knowledge = adapt(knowledge, materials, report_progress)
     manifest.sources = [*manifest.sources, *(Source(path.name) for path in paths)]
-    with writing(out, manifest) as folder:
-        finish(knowledge, materials, folder, slang, report_progress)
+    general = [row.pair for row in _rows(BUNDLED / KIND / GENERAL_SET, "utf-8")]
+    slang = Resources(read_settings(None)).model("normalization").english_readings
 
-    scores |= _scores(out, checks, "after")
-    record_scores(out, scores)
-    if checks:
-        print_scores({"scored_on": dev.name if dev else "a sample of the training data", **scores})
-
-
-def record_scores(folder: Path, scores: Mapping[str, float]) -> None:
-    """Scoring goes through the pipeline, which serves only a model that has its manifest."""
-    manifest = read_manifest(folder)
-    manifest.scores = {name: round(value, 2) for name, value in scores.items()}
-    write_manifest(folder, manifest)
+    sets = _evaluation_set(held_out), _evaluation_set(general)
+    with judged(out, *sets, base=base, force=force) as run, training_progress() as advance:
+        progress = _by_steps(advance, count_steps(base, data) * (2 if trial else 1))
+        if trial:
+            with writing(run.trial_folder, manifest) as folder:
+                adapt(base, trial, folder, slang, progress)
+        with writing(run.folder, manifest) as folder:
+            set_aside = adapt(base, data, folder, slang, progress)
+        run.unused_rows += [(rows[index].place, set_aside[index]) for index in sorted(set_aside)]
 
 
-def _examples(path: Path, encoding: str) -> Iterator[SentencePair]:
-    from nivaradi.models.singlish.training.materials import SentencePair
+def _typed(pair: SentencePair) -> str:
+    return pair.romanized
+
+
+def _by_steps(advance: Callable[[int, int], None], total: int) -> Callable[[str], None]:
+    done = count()
+
+    def start(step: str) -> None:
+        advance(next(done), total)
+        report_progress(step)
+
+    return start
+
+
+def _evaluation_set(pairs: Sequence[SentencePair]) -> EvaluationSet:
+    """Against the translated references or, where those keep most English, with English kept."""
+    translated = [(pair.romanized, pair.translated) for pair in pairs if pair.translated]
+    scored = translated or [(pair.romanized, pair.transliterated) for pair in pairs]
+    with_latin = sum(map(_has_english, (reference for _, reference in scored)))
+    keep_english = not translated or with_latin > _KEEPS_ENGLISH * len(scored)
+    return EvaluationSet(
+        len(scored), lambda pipeline: measure(pipeline, scored, keep_english), lower_is_better=True
+    )
+
+
+def _has_english(text: str) -> bool:
+    """Brands and acronyms stay in a translation too, but they have capitals."""
+    return any(word.isascii() and word.isalpha() and word.islower() for word in text.split())
+
+
+def _rows(path: Path, encoding: str) -> Iterator[_Row]:
+    from nivaradi.models.singlish.training.data import SentencePair
 
     table = read_table(path, ["romanized"], encoding)
-    if not (columns := [*filter(table.has, _REFERENCES)]):
+    others = [name for name in table.header if name.lower() != "romanized"]
+    if not (columns := [*filter(table.has, _REFERENCES)] or others * (len(others) == 1)):
         raise NivaradiError(f"{path} needs a column named translated or transliterated.")
-    for romanized, *references in _checked(path, ["romanized", *columns], encoding):
+    for line, (romanized, *references) in _checked(path, ["romanized", *columns], encoding).items():
         named = dict(zip(columns, references, strict=True))
-        translated = named.get("translated") or named.get("sinhala", "")
-        yield SentencePair(romanized, translated, named.get("transliterated", ""))
+        kept = named.pop("transliterated", "")
+        translated = next(filter(None, named.values()), "")
+        yield _Row(f"{path}, line {line}", SentencePair(romanized, translated, kept))
 
 
 def _pairs(path: Path, latin: str, sinhala: str, encoding: str) -> list[tuple[str, str]]:
-    return [(left, right) for left, right in _checked(path, [latin, sinhala], encoding)]
+    return [(left, right) for left, right in _checked(path, [latin, sinhala], encoding).values()]
 
 
-def _checked(path: Path, columns: Sequence[str], encoding: str) -> list[list[str]]:
-    """Rows of Latin letters and then their Sinhala, with single spaces."""
-    rows = []
+def _checked(path: Path, columns: Sequence[str], encoding: str) -> dict[int, list[str]]:
+    """By line: Latin letters and then their Sinhala, with single spaces."""
+    rows = {}
     for line, cells in read_records(path, columns, encoding):
         typed, *written = cells = [" ".join(cell.split()) for cell in cells]
         fault = None
@@ -157,7 +184,7 @@ def _checked(path: Path, columns: Sequence[str], encoding: str) -> list[list[str
             fault = f"a cell has more than {_LONGEST_ROW:,} characters"
         if fault:
             raise NivaradiError(f"{path}, line {line}: {fault}.")
-        rows.append(cells)
+        rows[line] = cells
     if not rows:
         raise NivaradiError(f"{path} has no rows.")
     return rows
@@ -171,25 +198,3 @@ def _sinhala_lines(path: Path, encoding: str) -> list[str]:
 
 def _has_sinhala(text: str) -> bool:
     return any("අ" <= letter <= "ෆ" for letter in text)
-
-
-def _samples(materials: TrainingData) -> list[SentencePair]:
-    """What the model is taught, as pairs: text is romanized by rule."""
-    from nivaradi.models.romanize import romanize
-    from nivaradi.models.singlish.training.materials import SentencePair
-
-    text = (SentencePair(romanize(line), line) for line in materials.chat)
-    glossary = (SentencePair(*entry) for entry in materials.glossary)
-    return [e for part in (materials.examples, glossary, text) for e in islice(part, _MOST_SCORED)]
-
-
-def _scores(folder: Path, examples: Sequence[SentencePair], when: str) -> dict[str, float]:
-    """Against the translated references or, where there are none, with English kept."""
-    if not examples:
-        return {}
-    translated = [
-        (example.romanized, example.translated) for example in examples if example.translated
-    ]
-    pairs = translated or [(example.romanized, example.transliterated) for example in examples]
-    scores = score(open_pipeline(None, [folder]), pairs, keep_english=not translated)
-    return {f"{name}_{when}": value for name, value in scores.items()}

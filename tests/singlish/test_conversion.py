@@ -1,5 +1,7 @@
 """The shipped model, through the pipeline."""
 
+import unicodedata
+
 import pytest
 
 from nivaradi.models.romanize import romanize
@@ -37,7 +39,7 @@ CASES = {
     "a suffix on English": ("teacherla hamoma enna", "ගුරුවරුන් හැමෝම එන්න"),
     "a suffix with a case": ("teacherlata kiyanna", "ගුරුවරුන්ට කියන්න"),
     "a noun before a verb of going": ("heta office yanna", "හෙට කාර්යාලයට යන්න"),
-    "a town with a carrier": ("api Kandy walata yamu", "අපි මහනුවරට යමු"),
+    "a town with a carrier": ("api Kandy walata yamu", "අපි නුවරට යමු"),
     "a person": ("eya mage friend kenek", "එයා මගේ යාළුවෙක්"),
     "an English verb": ("mama bill eka pay kala", "මම බිල ගෙව්වා"),
     "a discourse marker": ("price eka wadi, but kama hodai", "මිල වැඩියි, නමුත් කෑම හොඳයි"),
@@ -49,6 +51,19 @@ CASES = {
         "mama kiwwa that we should not have gone there kiyala",
         "මම කිව්වා that we should not have gone there කියලා",
     ),
+    "keyboard spellings": ("api dhaen kaeema kamu", "අපි දැන් කෑම කමු"),
+    "a keyboard's half nasal": ("api kazdu udata yamu", "අපි කඳු උඩට යමු"),
+    "a keyboard's capitals": ("karuNaakaralaa mata kiyanna", "කරුණාකරලා මට කියන්න"),
+    "many words run together": ("mamagedarayanawa", "මම ගෙදර යනවා"),
+    "a figure before a word": ("api 5denek yanawa", "අපි 5දෙනෙක් යනවා"),
+    "a figure with two endings": ("mata 2tai hambune", "මට 2ටයි හම්බුණේ"),
+    "a digit for the carrier": ("video 1ka balanna", "වීඩියෝ එක බලන්න"),
+    "a month that is also a Sinhala word": ("api May 20 yanawa", "අපි මැයි 20 යනවා"),
+    "the sense before a verb": ("hotel eka book karanna", "හෝටලය වෙන් කරන්න"),
+    "a loanword outside the glossary": ("blender eka genna", "බ්ලෙන්ඩර් එක ගේන්න"),
+    "a remembered clause": ("hari, I don't know machan", "හරි, මම දන්නේ නෑ මචන්"),
+    "a clause with a noun": ("machan, where is the meeting?", "මචන්, රැස්වීම කොහෙද?"),
+    "a clause with a figure": ("poddak inna, give me 5 minutes", "පොඩ්ඩක් ඉන්න, මට විනාඩි 5ක් දෙන්න"),
     "protected spans": (
         "@amal heta kandyrail.lk balanna 👍 #lka",
         "@amal හෙට kandyrail.lk බලන්න 👍 #lka",
@@ -68,12 +83,11 @@ def test_translates(pipeline, typed, expected):
         ("ada raata mokakda kanne?", "අද රෑට මොකක්ද කන්නේ?"),
         ("ada raata mokakda karanne?", "අද රෑට මොකක්ද කරන්නේ?"),
         ("salli tika heta bank ekata dannam", "සල්ලි ටික හෙට බැංකුවට දාන්නම්"),
-        ("mata dannam badagini", "මට දැන් නම් බඩගිනියි"),
+        ("mata dannam badagini", "මට දැන් නම් බඩගිනි"),
         ("mama wathura tikak bonnam", "මම වතුර ටිකක් බොන්නම්"),
         ("oya wathura tikak bonna", "ඔයා වතුර ටිකක් බොන්න"),
     ],
 )
-@pytest.mark.xfail(reason="The bundled model has no rescorer yet.", strict=False)
 def test_what_was_typed_beats_a_commoner_word(pipeline, typed, expected):
     assert pipeline.process(typed).text == expected
 
@@ -123,6 +137,30 @@ def test_each_edit_has_a_score_and_a_doubtful_word_a_lower_one(pipeline):
 )
 def test_spells_english_as_it_sounds(pipeline, typed, expected):
     assert pipeline.process(typed, "translate", spell_english=True).text == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [
+        ("mata eka poddak kiyala denna", "ඒක"),
+        ("oya bluetooth eka on karanna", "ඔයා"),
+        ("eya mata kiwwe na ne", "එයා"),
+        ("service eka good ne", "නේ"),
+        ("amme mama parakku wenawa, kala nidaganna", "කාලා"),
+        ("yathura malpochchiya yatin thiyanna", "තියන්න"),
+        ("oya free nam call ekak denna", "නිදහස්"),
+    ],
+)
+def test_context_settles_words_that_are_typed_alike(pipeline, typed, word):
+    assert word in pipeline.process(typed).text.split()
+
+
+def test_decomposed_accents_read_as_composed_ones(pipeline):
+    composed = "mama café ekata yanawá"
+    texts = [composed, unicodedata.normalize("NFD", composed)]
+    first, second = (result.text for result in pipeline.process_many(texts, "translate"))
+    assert first == unicodedata.normalize("NFC", second)
+    assert first.endswith("යනවා")
 
 
 def test_offers_other_readings(pipeline):

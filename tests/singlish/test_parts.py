@@ -1,14 +1,20 @@
 """The rules of script and grammar that the converter and its training rest on."""
 
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from nivaradi.models.scores.bleu import bleu
 from nivaradi.models.scores.wer import word_error_rate
 from nivaradi.models.singlish.glossary import GlossaryEntry, read_glossary
 from nivaradi.models.singlish.inflection import with_following
-from nivaradi.models.singlish.script import is_sinhala, is_well_formed, syllables
+from nivaradi.models.singlish.pronunciation import guess_phonemes, in_sinhala_letters
+from nivaradi.models.singlish.script import fold, is_sinhala, is_well_formed, syllables
 from nivaradi.models.singlish.training.alignment import align
 from nivaradi.models.singlish.training.corpus import tokens
+from nivaradi.models.singlish.training.english_tables import clause_memory
 from nivaradi.models.singlish.training.orthography import standard_spellings
 from tests.support import ROOT
 
@@ -56,7 +62,7 @@ def test_a_carrier_becomes_an_ending(entry, following, expected):
     assert with_following(entry, following) == expected
 
 
-def test_training_text_has_its_keyboard_slips_mended():
+def test_training_text_has_its_keyboard_typos_mended():
     assert tokens("අාවා ප\u200d්\u200dරශ්න 25 Ok!!") == ["ආවා", "ප්‍රශ්න", "<number>", "Ok", "."]
 
 
@@ -68,7 +74,38 @@ def test_misspellings_fold_but_distinct_words_do_not():
 
 def test_alignment_finds_words_that_were_joined_or_parted():
     pairs = align(["matanam", "amma", "ta", "song"], ["මට", "නම්", "අම්මාට", "song"])
-    assert set(pairs) == {("matanam", "මට නම්"), ("amma ta", "අම්මාට"), ("song", "song")}
+    assert pairs == ["මට නම්", "අම්මාට", "", "song"]
+
+
+def test_variant_spellings_fold_but_different_words_do_not():
+    assert fold("හොඳයි, ඔයාලා එනවාද?") == fold("හොදයි ඔයාල එනවද")
+    assert fold("ඒක") != fold("එක")
+
+
+@pytest.mark.parametrize(
+    ("word", "phonemes", "expected"),
+    [
+        ("doctor", "D AA1 K T ER0", "ඩොක්ටර්"),
+        ("card", "K AA1 R D", "කාඩ්"),
+        ("glass", "G L AE1 S", "ග්ලාස්"),
+        ("cute", "K Y UW1 T", "කියුට්"),
+        ("drink", "D R IH1 NG K", "ඩ්‍රින්ක්"),
+    ],
+)
+def test_english_sounds_are_written_as_sri_lankans_say_them(word, phonemes, expected):
+    assert in_sinhala_letters(word, phonemes.split()) == expected
+
+
+@given(st.text("abcdefghijklmnopqrstuvwxyz", min_size=1, max_size=12))
+def test_any_letters_can_be_spelt_out(word):
+    assert is_well_formed(in_sinhala_letters(word, guess_phonemes(word)))
+
+
+def test_every_clause_is_well_formed_and_fills_its_slots():
+    for row in clause_memory():
+        english, sinhala = row.split("\t")
+        assert sorted(re.findall("{\\w+}", english)) == sorted(re.findall("{\\w+}", sinhala))
+        assert all(map(is_well_formed, re.sub("{\\w+}", "පොත", sinhala).split()))
 
 
 def test_scores_ignore_punctuation_and_case_but_not_joiners():

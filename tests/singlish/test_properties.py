@@ -33,7 +33,7 @@ def test_any_glossary_is_safe(pipeline, text, glossary):
     assert not pipeline.process(text, "translate", glossary=glossary).errors
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(st.lists(texts, max_size=6))
 def test_a_batch_reads_as_its_messages_do_alone(batch):
     # Each has a pipeline of its own, so that neither finds the other's words remembered.

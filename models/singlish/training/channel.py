@@ -1,27 +1,27 @@
-"""Learns how each syllable is typed, by aligning word pairs and counting (Viterbi EM)."""
+"""Learns the noisy channel, P(letters | syllable), from word pairs by Viterbi EM."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nivaradi.models.singlish.lexicon import EDGE, SCALE, Lexicon, to_costs
-from nivaradi.models.singlish.script import HAL, JOINER, syllables
+from nivaradi.models.singlish.script import HAL, JOINER, is_sinhala, syllables
 from nivaradi.models.singlish.search import FIRST, LAST, MAX_CHUNK, MIDDLE, Channel, chunk_key
 
 # Where learning starts: the usual letters for each consonant, and for each vowel.
 _CONSONANTS = {
-    "කඛ": "k kh c q", "ගඝ": "g gh", "ඟ": "g ng", "ඞං": "n ng", "චඡ": "ch c", "ජඣඦ": "j jh",
-    "ඤඥ": "gn kn ny n", "ටඨ": "t", "තථ": "th t", "ඩඪ": "d", "දධ": "d dh", "ඬඳ": "d nd ndh",
-    "නණ": "n", "පඵ": "p ph", "බභ": "b bh", "ඹ": "b mb", "ම": "m", "ය": "y ", "ර": "r", "ලළ": "l",
-    "ව": "w v", "ශෂ": "sh s", "ස": "s z c", "හඃ": "h", "ෆ": "f ph",
+    "කඛ": "k kh c q x", "ගඝ": "g gh", "ඟ": "g ng zg", "ඞං": "n ng x qq", "චඡ": "ch c",
+    "ජඣඦ": "j jh", "ඤඥ": "gn kn ny n", "ටඨ": "t", "තථ": "th t", "ඩඪ": "d", "දධ": "d dh",
+    "ඬඳ": "d nd ndh zd zdh", "නණ": "n", "පඵ": "p ph", "බභ": "b bh", "ඹ": "b mb zb", "ම": "m",
+    "ය": "y ", "ර": "r", "ලළ": "l", "ව": "w v", "ශෂ": "sh s", "ස": "s z c", "හඃ": "h", "ෆ": "f ph",
 }  # fmt: skip
 _VOWELS = {
-    "අ": "a ", "ආා": "a aa ", "ඇඈැෑ": "a e ae ", "ඉි": "i ", "ඊී": "i ee ii", "උු": "u ",
-    "ඌූ": "u oo uu", "එෙ": "e ", "ඒේ": "e ee ", "ඔො": "o ", "ඕෝ": "o oo", "ඓෛ": "ai",
+    "අ": "a ", "ආා": "a aa ", "ඇඈැෑ": "a e ae aee ", "ඉි": "i ", "ඊී": "i ee ii", "උු": "u ",
+    "ඌූ": "u oo uu", "එෙ": "e ", "ඒේ": "e ee ea ", "ඔො": "o ", "ඕෝ": "o oo", "ඓෛ": "ai",
     "ඖෞ": "au ou", "ඍෘෲ": "u uu i", HAL: "",
 }  # fmt: skip
 _CHUNK = re.compile("([^aeiou]*)(.*)")
@@ -102,8 +102,15 @@ class SyllableChannel:
             if 0 < len(head + tail) <= MAX_CHUNK
         }
 
-    def align(self, typed: str, word: str) -> list[tuple[str, int, str]] | None:
+    def align(self, typed: str, word: str) -> list[tuple[str, int, str]]:
         """The likeliest chunk for each syllable, unless the pair is too unlike to learn from."""
+        return self._viterbi(typed, word)[1]
+
+    def likelihood(self, typed: str, text: str) -> float:
+        """P(typed | text), or 0 if they are too unlike."""
+        return self._viterbi(typed, text.replace(" ", ""))[0] if is_sinhala(text) else 0
+
+    def _viterbi(self, typed: str, word: str) -> tuple[float, list[tuple[str, int, str]]]:
         spelt = syllables(word)
         paths: dict[int, tuple[float, list[tuple[str, int, str]]]] = {0: (1.0, [])}
         for index, syllable in enumerate(spelt):
@@ -116,7 +123,7 @@ class SyllableChannel:
                     if fits and so_far * likelihood > paths.get(end, (0,))[0]:
                         paths[end] = (so_far * likelihood, [*path, (syllable, place, chunk)])
         likelihood, path = paths.get(len(typed), (0, []))
-        return path if likelihood > 1e-4 * 0.15 ** len(spelt) else None
+        return (likelihood, path) if likelihood > 1e-4 * 0.15 ** len(spelt) else (0, [])
 
 
 def learn_channel(
@@ -126,24 +133,31 @@ def learn_channel(
     typing = start or SyllableChannel({})
     counts: defaultdict[tuple[str, int, str], float] = defaultdict(float)
     for (typed, word), weight in pairs.items():
-        for step in typing.align(typed, word) or ():
+        for step in typing.align(typed, word):
             counts[step] += weight
     return SyllableChannel(counts)
 
 
-def build_channel(chat: SyllableChannel, formal: SyllableChannel, lexicon: Lexicon) -> Channel:
-    """Keep, for each chunk, the syllables that account for most of it."""
-    formal = _in_style(formal, 0.1, 0.3)
+class Channels(NamedTuple):
+    chat: SyllableChannel
+    keyboard: SyllableChannel
+    formal: SyllableChannel
+
+
+def build_channel(channels: Channels, lexicon: Lexicon) -> Channel:
+    """The search's table: for each chunk, the syllables that account for most of it."""
+    chat, keyboard, formal = channels.chat, channels.keyboard, _in_style(channels.formal, 0.1, 0.3)
     terse = _terse(formal)
     # In the order of STYLES.
     styles = [
         _in_style(chat, 0.2, 0.2),
         _in_style(chat, 0.2, 3),
         _in_style(chat, 6),
-        formal,
+        keyboard,
         formal,
         terse,
     ]
+    mixture = [(chat, 0.68), (keyboard, 0.1), (terse, 0.22)]
     inventory: list[str] = lexicon.inventory.tolist()
     mass = 10 ** (lexicon.prefix_cost[1:] / -SCALE)
     # Rare words are the ones that need the search, so they count for more than their share.
@@ -151,9 +165,9 @@ def build_channel(chat: SyllableChannel, formal: SyllableChannel, lexicon: Lexic
     options = defaultdict(list)
     for index, syllable in enumerate(inventory[1:], 1):
         for place in (FIRST, MIDDLE) if syllable.endswith(JOINER) else (FIRST, MIDDLE, LAST):
-            for chunk in chat.chunks(syllable, place) | terse.chunks(syllable, place):
+            for chunk in set[str]().union(*(own.chunks(syllable, place) for own, _ in mixture)):
                 step = syllable, place, chunk
-                anyone = 0.75 * chat.probability(*step) + 0.25 * terse.probability(*step)
+                anyone = sum(share * own.probability(*step) for own, share in mixture)
                 if anyone > 3 * _UNSEEN:
                     key = chunk_key(chunk, place)
                     options[key].append((anyone * frequency[index], index, anyone, step))

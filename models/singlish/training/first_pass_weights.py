@@ -11,10 +11,10 @@ import numpy as np
 
 from nivaradi.models.singlish.lattice import window_scores
 from nivaradi.models.singlish.styles import FORMAL, STYLES
+from nivaradi.models.singlish.training.conditional_logit import fit_conditional_logit
 from nivaradi.models.singlish.training.labels import LabelledPath
 
-_STEPS = 12
-_L2_PENALTY = 4.0
+_L2_PENALTY = 10.0
 
 
 def fit_weights(
@@ -45,19 +45,7 @@ def fit_weights(
 
     # The last column is a temperature, since only the order of the scores matters to the decoder.
     inputs = log(10) * np.column_stack([rows, scores])
-    slots = np.unique(owners, return_inverse=True)[1]
-    firsts = np.flatnonzero(np.diff(slots, prepend=-1))
     prior = np.append(np.zeros(len(columns)), 0.7)
-    weights = prior.copy()
-    for _ in range(_STEPS):
-        logits = inputs @ weights
-        odds = np.exp(np.maximum(logits - np.maximum.reduceat(logits, firsts)[slots], -30))
-        chances = odds / np.bincount(slots, odds)[slots]
-        targets = odds * is_right / np.bincount(slots, odds * is_right)[slots]
-        gradient = inputs.T @ (chances - targets) + _L2_PENALTY * (weights - prior)
-        means = np.add.reduceat(inputs * chances[:, None], firsts)
-        hessian = (inputs.T * chances) @ inputs - means.T @ means
-        step = np.linalg.solve(hessian + _L2_PENALTY * np.eye(len(weights)), gradient)
-        weights -= step / max(1, np.abs(step).max())
+    weights = fit_conditional_logit(inputs, owners, is_right, prior, _L2_PENALTY)
     changes = weights[:-1] / weights[-1]
     return {name: round(start[name] + float(changes[columns[name]]), 2) for name in start}

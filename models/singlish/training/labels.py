@@ -1,12 +1,15 @@
 """Marks which of each typed word's candidates a reference agrees with."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from nivaradi.models.singlish.lattice import BestPath, FirstPass, Slot
 from nivaradi.models.singlish.script import fold
+from nivaradi.models.singlish.symbols import NUMBER
 
 _BATCH = 1000
+_DIGITS = re.compile(r"\d+")
 
 
 class AlignedPair(NamedTuple):
@@ -37,13 +40,19 @@ def label(first_pass: FirstPass, pairs: Sequence[AlignedPair]) -> Iterator[Label
                 is_whole = targets[0] != "" and [*pair.targets[end : end + 1]] != [""]
                 is_known = slot.key and is_whole and None not in targets
                 target = "".join(filter(None, targets))
+                # A figure with a unit, such as `5kg`, is protected before it reaches the model.
+                is_known = is_known and not (target.isascii() and slot.key[0].isdigit())
                 labels.append(agreeing(slot, target, pair.is_standard) if is_known else None)
             yield LabelledPath(path, labels, pair)
 
 
 def agreeing(slot: Slot, target: str, is_standard: bool) -> tuple[int, ...]:
     """The candidates that equal the target, in the strictest sense in which any does."""
-    texts = [slot.key if c.text.isascii() else c.text for c in slot.candidates]
+    texts = [slot.key if c.text.isascii() else _DIGITS.sub(NUMBER, c.text) for c in slot.candidates]
+    if target.isascii() and is_standard and target != slot.key:
+        meant = [index for index, c in enumerate(slot.candidates) if c.text == target]
+        if meant:
+            return tuple(meant)
     target = slot.key if target.isascii() else target.lower()
     if is_standard and target in texts:
         return tuple(index for index, text in enumerate(texts) if text == target)

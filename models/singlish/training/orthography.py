@@ -17,7 +17,7 @@ _CLIPPED = re.compile("(?<=..[ලව]|.ුන)ා$|(?<=..[ලවයමහ])ා(?
 # Marks that writers leave out, and almost never add by mistake.
 _CAREFUL = re.compile(f"[ඳඟඹඬ{JOINER}]|ුණ|(?<=..)[ේෝ]$|{_CLIPPED.pattern}")
 # Shapes that look alike on a small screen, and sounds that have two spellings.
-_SLIPS = [
+_CONFUSIONS = [
     ("ෙි", "ේ"), ("රැ", "රු"), ("මි", "ම්"), ("වි", "ව්"), ("ටි", "ට්"), ("ව්", "වු"), ("වු", "ව්"),
     ("න්", "ං"), ("ැ", "ෑ"), ("ෑ", "ැ"), ("ෙ", "ැ"),
 ]  # fmt: skip
@@ -59,7 +59,7 @@ def standard_spellings(informal: Text, edited: Text, approved: Text) -> dict[str
     alike = defaultdict(list)
     for word in words:
         alike[_CLIPPED.sub("", word.translate(_PLAIN))].append(word)
-    folds = {word: _unslip(word, usage) for word in words}
+    folds = {word: _unconfused(word, usage) for word in words}
     for spellings in alike.values():
         if len(spellings) > 1:
             folds |= _fold(spellings, usage)
@@ -132,10 +132,10 @@ def _near_misses(words: Iterable[str], usage: _Usage) -> dict[str, str]:
     }
 
 
-def _unslip(word: str, usage: _Usage) -> str:
+def _unconfused(word: str, usage: _Usage) -> str:
     if usage.approved[word] or usage.edited[word] >= _ENOUGH:
         return word
-    meant = max((word.replace(*slip) for slip in _SLIPS), key=usage.of)
+    meant = max((word.replace(*pair) for pair in _CONFUSIONS), key=usage.of)
     return meant if usage.of(meant) > 10 * usage.of(word) else word
 
 

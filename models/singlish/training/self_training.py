@@ -1,15 +1,40 @@
 """Self-training: decodes unlabelled comments, to count their spellings and context."""
 
 from collections import Counter
+from dataclasses import replace
 
+from nivaradi.models.ngram.backoff import mix
 from nivaradi.models.singlish.candidates import CandidateGenerator
 from nivaradi.models.singlish.lattice import FirstPass
-from nivaradi.models.singlish.training.corpus import Text
-from nivaradi.models.singlish.training.knowledge import Pairs
+from nivaradi.models.singlish.training.corpus import Pairs, Text
+from nivaradi.models.singlish.training.counting import (
+    blend,
+    count_words,
+    language_model,
+    latin_only,
+)
+from nivaradi.models.singlish.training.model_counts import ModelCounts
 
 _BATCH = 2000
+_WEIGHT, _NGRAMS = 0.17, 250_000
+_ENOUGH = 8
+"""A Latin word that is kept this often gets counts of its own."""
 _MAX_UNKNOWN = 0.25
 """With a greater share of unknown words, a comment is in another language or in none."""
+
+
+def with_decoded(counts: ModelCounts, text: Text, pairs: Pairs) -> ModelCounts:
+    """Add what `decode` gave."""
+    if not any(text):
+        return counts
+    kept = {word: n for word, n in latin_only(count_words(text)).items() if n >= _ENOUGH}
+    own = language_model(text, {*counts.language.words, *kept}, counts.glossary.loans, _NGRAMS)
+    return replace(
+        counts,
+        english=blend((counts.english, 0.5), (kept, 0.5)),
+        language=mix([counts.language, own], [1 - _WEIGHT, _WEIGHT]),
+        decoded=counts.decoded + pairs,
+    )
 
 
 def decode(generator: CandidateGenerator, comments: Text) -> tuple[list[list[str]], Pairs]:

@@ -20,7 +20,8 @@ from nivaradi.models.singlish.model import CANDIDATES, NEIGHBOURS, SinglishModel
 from nivaradi.models.singlish.script import is_sinhala
 from nivaradi.models.singlish.search import BeamWidth, WordMatch
 from nivaradi.models.singlish.summary import summarize
-from nivaradi.models.singlish.training.knowledge import RULING, ModelCounts, Pairs
+from nivaradi.models.singlish.training.corpus import Pairs
+from nivaradi.models.singlish.training.model_counts import RULING, ModelCounts
 
 _BATCH = 500
 _FREQUENT = 5
@@ -64,7 +65,10 @@ class TableBuilder(CandidateGenerator):
         self._counts = counts
         self._taught = _Spellings(counts.taught).typed
         self._decoded = _Spellings(counts.decoded).typed
-        weighted = Counter({pair: _TAUGHT_WEIGHT * n for pair, n in counts.taught.items()})
+        # A ruling is no count of uses, and must not make the word's other spellings seem rare.
+        weighted = Counter(
+            {p: _TAUGHT_WEIGHT * (n % RULING or 1) for p, n in counts.taught.items()}
+        )
         self._chat, self._listed = _Spellings(weighted, counts.decoded), _Spellings(counts.listed)
 
     def _look_up(self, key: str) -> list[Candidate]:

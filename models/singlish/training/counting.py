@@ -10,10 +10,8 @@ from nivaradi.models.singlish.candidates import key_of
 from nivaradi.models.singlish.lattice import is_typed
 from nivaradi.models.singlish.script import is_sinhala, is_well_formed
 from nivaradi.models.singlish.symbols import MARKS, word_class
-from nivaradi.models.singlish.training.alignment import align
-from nivaradi.models.singlish.training.corpus import Text, sentences, tokens
-from nivaradi.models.singlish.training.knowledge import Pairs
-from nivaradi.models.singlish.training.materials import SentencePair
+from nivaradi.models.singlish.training.corpus import Pairs, Text, sentences
+from nivaradi.models.singlish.training.labels import AlignedPair
 from nivaradi.models.singlish.training.orthography import part_plural
 
 ORDER = 3
@@ -59,21 +57,14 @@ def language_model(
     return estimate(sentences(lines), ORDER, max_ngrams=max_ngrams)
 
 
-def word_pairs(examples: Iterable[SentencePair], english: Container[str]) -> Pairs:
+def word_pairs(pairs: Iterable[AlignedPair]) -> Pairs:
     """Count what each typed word became. One that was kept in Latin letters became itself."""
-    pairs: Pairs = Counter()
-    for typed, translated, transliterated in examples:
-        keys, words = (
-            [
-                word if is_sinhala(word) else key_of(word)
-                for word in tokens(text)
-                if word not in MARKS
-            ]
-            for text in (typed, transliterated or translated)
-        )
-        for key, text in align(keys, words):
-            is_translation = key in english and not transliterated
-            is_spelling = key.isalpha() and is_sinhala(text[-1]) and not is_translation
-            if is_typed(key) and " " not in key and (key == text or is_spelling):
-                pairs[key, part_plural(text)] += 1
-    return pairs
+    counts: Pairs = Counter()
+    for tokens, targets, _ in pairs:
+        for token, target, following in zip(tokens, targets, [*targets[1:], None], strict=True):
+            if target and following != "" and is_typed(token) and (key := key_of(token)):
+                if key == key_of(target) and target.isascii():
+                    counts[key, key] += 1
+                elif key.isalpha() and is_sinhala(target[-1]):
+                    counts[key, part_plural(target.lower())] += 1
+    return counts

@@ -14,28 +14,19 @@ class SentencePair(NamedTuple):
 
 
 @dataclass
-class TrainingData:
+class Corpora:
+    """The text that a new model's vocabulary and language model are estimated from."""
+
     chat: Sequence[str] = ()
     """Lines of Sinhala like that which the model should write, misspelt or not."""
     informal: Sequence[str] = ()
     """More of them, further from chat."""
     edited: Sequence[str] = ()
     """Lines of well-spelt Sinhala, such as news."""
-    dialogue: Sequence[str] = ()
-    """Lines of well-spelt spoken Sinhala, which may have English words."""
-    everyday: Sequence[str] = ()
-    """A little text on daily life, of which comments say little. It counts for much."""
-    written: Sequence[str] = ()
-    """The same for dialogue in written Sinhala, of which news has little."""
+    standard: Sequence[str] = ()
+    """Well-spelt chat. It settles how words are spelt, and is not otherwise counted."""
     english: Sequence[str] = ()
-    comments: Sequence[str] = ()
-    """Unlabelled Singlish."""
-    examples: Sequence[SentencePair] = ()
     spellings: Sequence[tuple[str, str]] = ()
     """Single words: as typed, and in Sinhala script."""
-    glossary: Sequence[tuple[str, str]] = ()
-    """English words and phrases, and what they must become."""
     words: Sequence[str] = ()
     """Sinhala words, such as a dictionary's, that no text need have."""
-    tuning: Sequence[tuple[str, str]] = ()
-    """Sentences that are no part of the rest: as typed, and with only their English kept."""
