@@ -35,7 +35,8 @@ def propose(tagger: Tagger, words: Sequence[str], prediction: Prediction) -> lis
         # Several actions can end in the same word, as PLURAL and THIRD_PERSON do for "use".
         routes: dict[tuple[int, tuple[str, ...]], list[tuple[float, EditTag]]] = defaultdict(list)
         for action, chance in zip(_ACTIONS, prediction.actions[at].tolist(), strict=True):
-            if action and chance > _NEGLIGIBLE / 6:
+            # Inflections can add up to one outcome. A replacement cannot, and costs more to rank.
+            if action and chance > _NEGLIGIBLE / (1 if action is EditTag.REPLACE else 6):
                 for span, new, share in _outcomes(
                     tagger, action, words[at : at + 2], prediction.embeddings[at]
                 ):

@@ -24,7 +24,7 @@ from spellchecker import SpellChecker
 
 from nivaradi.bot.cli.common import report_progress, training_progress
 from nivaradi.bot.files import read_lines, read_records
-from nivaradi.models.folder import Source
+from nivaradi.models.folder import Source, copy_model, read_manifest
 from nivaradi.models.spelling.words import from_tokens, split
 from nivaradi.plugins.correct.evaluation import read_benchmark
 from ops.recipes.english_calibration import dev_texts
@@ -153,9 +153,12 @@ def calibrate(data: Path, out: Path) -> None:
         (rehearsal.VALIDATION, "dev", HELD_OUT_PAIRS),
         (rehearsal.GENERAL, "test", HELD_OUT_PAIRS),
     ]
-    with calibrating.rewriting(out) as folder:
+    with TemporaryDirectory() as scratch:
         for name, part, count in shipped:
-            rehearsal.write_pairs(Random(0).sample(written_pairs(part), count), folder / name)
+            pairs = written_pairs(part)
+            sample = Random(0).sample(pairs, min(count, len(pairs)))
+            rehearsal.write_pairs(sample, Path(scratch, name))
+        copy_model(out, out, read_manifest(out), *Path(scratch).iterdir())
 
 
 # Each step, with what it reads under DATA/english.

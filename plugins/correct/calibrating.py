@@ -1,12 +1,11 @@
 """Gives a newly trained tagger a calibration of its own."""
 
 import json
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from nivaradi.models.folder import BUNDLED, read_manifest, writing
+from nivaradi.models.folder import BUNDLED, copy_model, read_manifest
 from nivaradi.models.routing.router import Router
 from nivaradi.models.spelling.speller import Speller
 from nivaradi.models.tagger.model import CALIBRATION, Tagger
@@ -28,15 +27,7 @@ def calibrate(folder: Path, texts: Sequence[CorrectedText], from_base: bool = Tr
         for _ in range(2):
             weights = fit_calibration(collector.collect(texts), {}, _L2_FROM_ZERO)
             tagger.calibration = weights
-    with rewriting(folder) as new:
-        (new / CALIBRATION).write_text(json.dumps(weights, indent=0) + "\n")
-
-
-@contextmanager
-def rewriting(folder: Path) -> Iterator[Path]:
-    """A copy of a model to change, which then takes its place with new checksums."""
-    manifest = read_manifest(folder)
-    with writing(folder, manifest) as new:
-        for name in manifest.checksums:
-            shutil.copyfile(folder / name, new / name)
-        yield new
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, CALIBRATION)
+        path.write_text(json.dumps(weights, indent=0) + "\n")
+        copy_model(folder, folder, read_manifest(folder), path)

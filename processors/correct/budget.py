@@ -1,7 +1,7 @@
 """Limits the work on a message, so that no shape of text costs much more than prose."""
 
 # Work is counted in subwords read by the encoder. One pass over prose takes 0.26 a character.
-_PER_CHARACTER = 0.38
+_PER_CHARACTER = 0.42
 # Enough for every pass over a short message.
 _MINIMUM = 330
 _PASS_OVERHEAD = 3

@@ -22,12 +22,10 @@ _STOPS = {".", ",", "!", "?", "and", "but", "so", "because"}
 _LISTED = {
     "BE": closed.BE,
     "AUXILIARY": closed.AUXILIARIES,
-    "MODAL": closed.MODALS,
     "SUBJECT": closed.SUBJECTS,
     "OBJECT": closed.OBJECTS - {"it"},
     "POSSESSIVE": closed.POSSESSIVES,
     "DETERMINER": closed.ARTICLES | closed.POSSESSIVES | {"this", "these", "those"},
-    "PREPOSITION": closed.PREPOSITIONS,
     "DEGREE": "very so really too quite not still also".split(),
     "WEEKDAY": WEEKDAYS,
     "MONTH": """january february march april may june july august september october november
@@ -37,7 +35,6 @@ _LISTED = {
     "UNCOUNTABLE": UNCOUNTABLE,
     "GRADABLE": COMPARATIVES.keys(),
     "COMPARATIVE": COMPARATIVES.values(),
-    "STATIVE": "agree understand know believe belong remember want need".split(),
     # What can end a clause, and what can end a phrase.
     "STOP": _STOPS,
     "BREAK": {*_STOPS, *_LINKS, *"in on at for to with from about today now please pls".split()},

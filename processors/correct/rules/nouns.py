@@ -139,11 +139,4 @@ RULES = (
         {"!there ANY BE not? _ BREAK": {f"enough {a}": f"{a} enough" for a in COMPARATIVES}},
         ("the bag is not [enough big>big enough]", "there is enough good in him"),
     ),
-    PhraseRule(
-        "every_day",
-        "spacing",
-        "“Every day” says when. “Everyday” means ordinary.",
-        {"!DETERMINER|BE|and|so|of|for ANY _ .|!|?|END|at|after|before": {"everyday": "every day"}},
-        ("we walk [everyday>every day]", "these are everyday shoes"),
-    ),
 )

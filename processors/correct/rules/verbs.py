@@ -61,21 +61,6 @@ RULES = (
         ),
     ),
     PhraseRule(
-        "stative_have",
-        "tense",
-        "For what someone has, use the simple present: “{new}”.",
-        {
-            "_ NUMBER|a|an kids|children|brothers|sisters|sons|daughters|cars|car|bike|laptop"
-            "|brother|sister|doubt|headache|fever STOP": {
-                "am having": "have",
-                "i'm having": "i have",
-                "is having": "has",
-                "are having": "have",
-            }
-        },
-        ("she [is having>has] three brothers", "she is having three brothers over"),
-    ),
-    PhraseRule(
         "be_for_age",
         "auxiliary",
         "Of an age or a birth, say “{new}”.",
@@ -93,20 +78,6 @@ RULES = (
             "he is born in every heart",
             "she has 30 years of service",
         ),
-    ),
-    PhraseRule(
-        "do_support",
-        "auxiliary",
-        "This verb makes its negative with “do”: “{new}”.",
-        {
-            "_ STATIVE": {
-                "am not": "do not",
-                "are not": "do not",
-                "is not": "does not",
-                "i'm not": "i don't",
-            }
-        },
-        ("he [is>does] not know the way", "he is not known here"),
     ),
     PhraseRule(
         "double_auxiliary",
@@ -156,28 +127,6 @@ RULES = (
             "he [learnt>taught] me how to row",
             "please remember us to your mother",
             "I borrowed them the other day",
-        ),
-    ),
-    PhraseRule(
-        "light_verb",
-        "word_choice",
-        "The verb that goes with this noun is “{new}”.",
-        {
-            "SUBJECT|AUXILIARY|to|not _ a|some|many|any CONTENT? mistake|mistakes|payment BREAK": {
-                "do": "make",
-                "does": "makes",
-                "did": "made",
-                "done": "made",
-            },
-            "_ POSSESSIVE homework BREAK": {"make": "do", "made": "did", "making": "doing"},
-            "_ ( a lie , lies , the truth ) BREAK": {"say": "tell", "said": "told"},
-        },
-        (
-            "we [did>made] a silly mistake",
-            "I [made>did] my homework",
-            "she [said>told] a lie",
-            "when did a mistake ever help",
-            "she said the truth was plain",
         ),
     ),
 )
