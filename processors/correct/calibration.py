@@ -105,5 +105,5 @@ def fit_calibration(
         gradient = x.T @ (chances - targets) + l2_penalty * (weights - start)
         hessian = x.T * (chances * (1 - chances)) @ x + l2_penalty * np.eye(len(names))
         step = np.linalg.solve(hessian, gradient)
-        weights -= step / max(1, np.abs(step).max())
+        weights -= step / np.abs(step).max(initial=1)
     return {name: round(weight, 3) for name, weight in zip(names, weights.tolist(), strict=True)}
