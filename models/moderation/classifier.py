@@ -1,4 +1,4 @@
-"""Scores texts with a trained network, and names the words behind each score."""
+"""A calibrated text classifier: an 8-bit table of n-gram embeddings under a small CNN."""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -11,58 +11,88 @@ from nivaradi.models.folder import verify
 from nivaradi.models.hashing import Floats, WordMemo
 from nivaradi.models.logistic import Array
 from nivaradi.models.moderation.features import features
-from nivaradi.models.moderation.network import Batch, Network
+from nivaradi.models.moderation.network import TextCnn
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 has one output, no max-pooled term, and other features for links and amounts."""
+
+REHEARSAL = "rehearsal.txt.xz"
+"""In a shipped model's folder: general text, to mix in when it is fine-tuned."""
+GENERAL = "general.tsv"
+"""Beside it: labelled rows that no training has seen, which show what fine-tuning forgot."""
 
 _WORDS_AT_ONCE = 2000
-"""Keeps the features of one huge message from taking huge memory."""
+"""Bounds the memory that the features of one huge message take."""
 
 
-class Classifier:
+class TextClassifier:
     def __init__(
-        self, table: np.ndarray, scales: Array, network: Network, calibration: Array
+        self, table: np.ndarray, scales: Array, network: TextCnn, calibration: Array
     ) -> None:
-        """A bucket's vector is its row of `table` [buckets, width] times its scale [buckets]."""
+        """A bucket's embedding is its row of `table` [buckets, width] times its scale [buckets].
+
+        `calibration` [2, outputs] holds the slopes and the intercepts of Platt scaling.
+        """
         self.table = table
         self.scales = scales
         self.network = network
         self.calibration = calibration
         self.bits = len(table).bit_length() - 1
+        self.outputs = calibration.shape[1]
+        self._format_1 = False
         self._memo = WordMemo(self._vectors, table.shape[1])
 
     @classmethod
-    def load(cls, folder: Path, kind: str) -> "Classifier":
-        verify(folder, kind, FORMAT_VERSION)
+    def quantized(cls, embeddings: Array, network: TextCnn, calibration: Array) -> "TextClassifier":
+        scales = (np.abs(embeddings).max(axis=1) / 127 + 1e-6).astype(np.float16)
+        table = (embeddings / scales[:, None]).round().clip(-127, 127).astype(np.int8)
+        return cls(table, scales, network, calibration)
+
+    @classmethod
+    def load(cls, folder: Path, kind: str) -> "TextClassifier":
+        format_1 = verify(folder, kind, FORMAT_VERSION).format_version == 1
 
         def read(name: str) -> np.ndarray:
+            if name == "pooled" and format_1:
+                return np.zeros((len(read("heads")), 1))
             return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
         # Double precision, so that a score does not depend on the size of its batch.
-        network = Network(*(read(field.name).astype(float) for field in fields(Network)))
-        return cls(read("table"), read("scales"), network, read("calibration"))
+        network = TextCnn(*(read(field.name).astype(float) for field in fields(TextCnn)))
+        model = cls(read("table"), read("scales"), network, read("calibration").reshape(2, -1))
+        model._format_1 = format_1
+        return model
 
     def save(self, folder: Path) -> None:
         arrays = {"table": self.table, "scales": self.scales, "calibration": self.calibration}
         for name, array in (arrays | vars(self.network)).items():
             np.save(folder / f"{name}.npy", array)
 
-    def score(self, texts: Sequence[Sequence[str]]) -> tuple[Array, list[Array]]:
-        """Each text's log-odds, and the scores of its words. With no words, the odds are nil."""
+    def embeddings(self, buckets: np.ndarray | slice = slice(None)) -> Array:
+        embeddings: Array = self.table[buckets] * self.scales[buckets, None].astype(np.float32)
+        return embeddings
+
+    def logits(self, texts: Sequence[Sequence[str]]) -> tuple[Array, list[Array]]:
+        """Calibrated logits [texts, outputs], and each text's word logits [words, outputs].
+
+        A text with no words gets minus infinity.
+        """
         lengths = np.array([*map(len, texts)], np.intp)
-        scores = np.full(len(texts), -np.inf)
-        word_scores: Array = np.zeros(0)
+        logits = np.full((len(texts), self.outputs), -np.inf)
+        word_logits: Array = np.zeros((0, self.outputs))
         if words := [word for text in texts for word in text]:
-            done = self.network.forward(self._memo.rows(words), Batch(lengths[lengths > 0]))
-            slope, offset = self.calibration
-            scores[lengths > 0], word_scores = done.scores * slope + offset, done.word_scores
+            raw, word_logits = self.network.logits(self._memo.rows(words), lengths[lengths > 0])
+            slopes, intercepts = self.calibration
+            logits[lengths > 0] = raw * slopes + intercepts
         bounds = pairwise([0, *lengths.cumsum().tolist()])
-        return scores, [word_scores[start:end] for start, end in bounds]
+        return logits, [word_logits[start:end] for start, end in bounds]
 
     def _vectors(self, words: list[str]) -> Floats:
         vectors = []
         for first in range(0, len(words), _WORDS_AT_ONCE):
-            buckets, starts = features(words[first : first + _WORDS_AT_ONCE], self.bits)
-            sums = np.add.reduceat(self.table[buckets] * self.scales[buckets, None], starts)
+            buckets, starts = features(
+                words[first : first + _WORDS_AT_ONCE], self.bits, self._format_1
+            )
+            sums = np.add.reduceat(self.embeddings(buckets), starts)
             vectors.append(sums / np.sqrt(np.diff(starts, append=len(buckets)))[:, None])
         return np.concatenate(vectors)

@@ -1,7 +1,9 @@
-"""A small convolutional network over word vectors, with its gradients.
+"""Inference in NumPy for a text CNN: residual dilated convolutions over word vectors.
 
-It gives each word a score in its context. A text's score is a soft maximum of those, moved by the
-mean of its words' states, so the words behind a flag can be named.
+The convolutions are those of Strubell et al. (2017), and give each word a logit in its context. A
+text's logit adds three terms: the softmax-weighted mean of those, which names the words behind a
+flag, and linear heads on the mean-pooled and the max-pooled states (Kim 2014).
+`training.network` is its twin in Keras.
 """
 
 from dataclasses import dataclass
@@ -12,90 +14,46 @@ from nivaradi.models.hashing import Indexes, starts_of
 from nivaradi.models.logistic import Array
 
 
-class Batch:
-    """Texts of one or more words each, laid end to end."""
-
-    def __init__(self, lengths: Indexes) -> None:
-        self.lengths = lengths
-        self.starts = starts_of(lengths)
-        self._before = np.arange(lengths.sum()) - self.starts.repeat(lengths)
-        self._after = lengths.repeat(lengths) - 1 - self._before
-
-    def window(self, states: Array, gap: int) -> Array:
-        """[words, 3 * width] Each word's state between those `gap` words away in its own text."""
-        words, width = states.shape
-        window = np.zeros((words, 3, width), states.dtype)
-        np.copyto(window[gap:, 0], states[:-gap], where=self._before[gap:, None] >= gap)
-        window[:, 1] = states
-        np.copyto(window[:-gap, 2], states[gap:], where=self._after[:-gap, None] >= gap)
-        return window.reshape(words, -1)
-
-    def unwindow(self, window: Array, gap: int) -> Array:
-        """The transpose of `window`, for gradients."""
-        left, states, right = np.split(window, 3, axis=1)
-        states[:-gap] += left[gap:] * (self._before[gap:, None] >= gap)
-        states[gap:] += right[:-gap] * (self._after[:-gap, None] >= gap)
-        return states
-
-    def total(self, values: Array) -> Array:
-        return np.add.reduceat(values, self.starts)
-
-    def spread(self, values: Array) -> Array:
-        return values.repeat(self.lengths, axis=0)
-
-
 @dataclass
-class Pass:
-    """What one run of the network found."""
-
-    scores: Array
-    """[texts] Log-odds."""
-    word_scores: Array
-    """[words]"""
-    attention: Array
-    states: Array
-    layers: list[tuple[Array, Array]]
-
-
-@dataclass
-class Network:
+class TextCnn:
     kernels: Array
-    """[layers, 3 * width, width] Each layer looks twice as far as the last."""
+    """[layers, 3 * width, width] The dilation doubles with each layer."""
     biases: Array
     """[layers, width]"""
     heads: Array
-    """[width, 2] For a word's score, and for its part in the mean."""
+    """[width, 2 * outputs] For the words' logits, and then for the mean-pooled term."""
     offset: Array
-    """[2]"""
+    """[2 * outputs]"""
+    pooled: Array
+    """[width, outputs] For the max-pooled term."""
 
-    def forward(self, vectors: Array, batch: Batch) -> Pass:
+    def logits(self, vectors: Array, lengths: Indexes) -> tuple[Array, Array]:
+        """Those of the texts [texts, outputs] and of their words [words, outputs].
+
+        `vectors` [words, width] holds texts of one word or more, laid end to end.
+        """
+        starts = starts_of(lengths)
+        before = np.arange(len(vectors)) - starts.repeat(lengths)
+        after = lengths.repeat(lengths) - 1 - before
         states = vectors
-        layers = []
         for depth, (kernel, bias) in enumerate(zip(self.kernels, self.biases, strict=True)):
-            window = batch.window(states, 2**depth)
-            change = np.maximum(window @ kernel + bias, 0)
-            layers.append((window, change))
-            states = states + change
-        word_scores, background = (states @ self.heads + self.offset).T
-        attention = np.exp(
-            word_scores - batch.spread(np.maximum.reduceat(word_scores, batch.starts))
+            window = _window(states, 2**depth, before, after)
+            states = states + np.maximum(window @ kernel + bias, 0)
+        words, background = np.hsplit(states @ self.heads + self.offset, 2)
+        attention = np.exp(words - np.maximum.reduceat(words, starts).repeat(lengths, axis=0))
+        texts = (
+            np.add.reduceat(attention * words, starts) / np.add.reduceat(attention, starts)
+            + np.add.reduceat(background, starts) / lengths[:, None]
+            + np.maximum.reduceat(states, starts) @ self.pooled
         )
-        attention /= batch.spread(batch.total(attention))
-        scores = batch.total(attention * word_scores) + batch.total(background) / batch.lengths
-        return Pass(scores, word_scores, attention, states, layers)
+        return texts, words
 
-    def backward(
-        self, done: Pass, batch: Batch, errors: Array, word_errors: Array
-    ) -> tuple["Network", Array]:
-        """From the loss's slope at the scores to its slope at the weights and the word vectors."""
-        peaks = batch.spread(batch.total(done.attention * done.word_scores))
-        to_words = batch.spread(errors) * done.attention * (1 + done.word_scores - peaks)
-        to_heads = np.column_stack([to_words + word_errors, batch.spread(errors / batch.lengths)])
-        to_heads = to_heads.astype(self.heads.dtype)
-        to_states = to_heads @ self.heads.T
-        kernels, biases = np.empty_like(self.kernels), np.empty_like(self.biases)
-        for depth, (window, change) in reversed(list(enumerate(done.layers))):
-            to_change = to_states * (change > 0)
-            kernels[depth], biases[depth] = window.T @ to_change, to_change.sum(axis=0)
-            to_states += batch.unwindow(to_change @ self.kernels[depth].T, 2**depth)
-        return Network(kernels, biases, done.states.T @ to_heads, to_heads.sum(axis=0)), to_states
+
+def _window(states: Array, dilation: int, before: Indexes, after: Indexes) -> Array:
+    """[words, 3 * width] Each state between its two neighbours, or zeros past its text's ends."""
+    words, width = states.shape
+    window = np.zeros((words, 3, width), states.dtype)
+    np.copyto(window[dilation:, 0], states[:-dilation], where=before[dilation:, None] >= dilation)
+    window[:, 1] = states
+    np.copyto(window[:-dilation, 2], states[dilation:], where=after[:-dilation, None] >= dilation)
+    return window.reshape(words, -1)

@@ -1,40 +1,57 @@
-"""Builds the shipped abuse and spam models: python ops/recipes/moderation.py DATA OUT [CACHE]
+"""Builds the shipped abuse and spam models: python -m ops.recipes.moderation DATA OUT [KIND...]
 
-OUT gets the folders `abuse` and `spam`. CACHE is a .npy file that keeps the pretrained table.
+Each is trained twice. The first model, which has not seen some held-out rows, gives the
+calibration and mines false alarms in clean text. The second learns from those and from every row.
+OUT gets a folder for each kind, and keeps the pretrained word vectors for the next run.
 """
 
-import re
+import lzma
 import sys
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, islice
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models.folder import Manifest, Source, writing
-from nivaradi.models.moderation.classifier import FORMAT_VERSION
-from nivaradi.models.moderation.fitting import Corpus, Example
-from nivaradi.models.moderation.training import SHAPES, Start, calibrate, is_held_out, train
-from nivaradi.models.romanize import Habit, romanize
-
-OWN = Path(__file__).with_suffix("")
-sys.path.insert(0, str(OWN))
-
-from patterns import expand  # noqa: E402
-from pretraining import pretrain  # noqa: E402
-
-EPOCHS = {"abuse": 3, "spam": 6}
-PRETRAINED_SCALE = 3
-# These sets call any rude word toxic. In a short line, a mild one must be aimed at someone.
-PROFANITY_SETS = {"paradetox", "toxic-spans", "davidson", "jigsaw", "conda"}
-AIMED = re.compile(
-    r"\b(you|your|u|ur|he|she|they|people|guy|yourself)\b|fuck|shit|.{90}", re.IGNORECASE
+from nivaradi.models.moderation.classifier import FORMAT_VERSION, GENERAL, REHEARSAL, TextClassifier
+from nivaradi.models.moderation.training.batches import LabelledText, TrainingSet
+from nivaradi.models.moderation.training.calibration import logits_of, platt_scaling
+from nivaradi.models.moderation.training.fitting import Schedule, fit
+from nivaradi.models.moderation.training.initial import SHAPES, untrained
+from ops.recipes.inputs import check_inputs
+from ops.recipes.moderation_data.abuse_sets import abuse_sets
+from ops.recipes.moderation_data.augmentation import chat_spelling
+from ops.recipes.moderation_data.pretraining import WordVectors, embedding_table, skip_gram
+from ops.recipes.moderation_data.spam_sets import comments, spam_sets
+from ops.recipes.moderation_data.texts import (
+    clean_text,
+    everyday_chat,
+    shuffled,
+    unlabelled,
+    written,
 )
-PROMOTION = re.compile("subsc|chann?el|http|www", re.IGNORECASE)
+
+INPUTS = [
+    "moderation/*-train.*",
+    "moderation/sinhala-*",
+    "moderation/smishing.tsv.xz",
+    "moderation/toxic-spans.tsv.xz",
+    "sinhala/romanized/*",
+    "sinhala/text/comments.txt.xz",
+    "sinhala/text/news.txt.xz",
+    "sinhala/everyday/students-train.tsv.xz",
+    "english/text/*",
+]
+SCHEDULES = {
+    "abuse": Schedule(epochs=4, table_rate=0.04),
+    "spam": Schedule(epochs=5, batch_size=128, table_rate=0.03),
+}
+SETS = {"abuse": abuse_sets, "spam": spam_sets}
+OUTPUTS = {"abuse": 1, "spam": 2}
+PRETRAINED_SCALE = 3
+MINED_LOGITS = {"abuse": (0.7, 4.5), "spam": (-2.0, np.inf)}
+"""Clean text that scores in this range is added as harmless. Above it, much is truly abusive."""
 
 BACKGROUND = [
     Source(
@@ -42,17 +59,19 @@ BACKGROUND = [
         "De Saa and Ranathunga 2020; Rathnayake et al. 2022; theisuru",
         "MIT; none stated",
     ),
-    Source("Everyday English", "Tatoeba and four dialogue corpora: see docs/routing.md", "mixed"),
-    Source("Patterns in ops/recipes/moderation", "Nivaradi, model-labelled", "Apache-2.0"),
+    Source("Students' messages", "Test cases for a university course (IT3040)", "none stated"),
+    Source("Everyday English, news and Wikipedia", "see docs/routing.md", "mixed"),
+    Source("Model-written chat, posts and patterns", "Nivaradi, model-labelled", "Apache-2.0"),
 ]
 SOURCES = {
     "abuse": [
-        Source("SOLD", "Ranasinghe et al.", "none stated"),
+        Source("SOLD and SemiSOLD", "Ranasinghe et al.", "none stated"),
         Source("Five Sinhala and romanized sets", "see docs/detection.md", "mixed"),
         Source("Nine English sets", "see docs/detection.md", "mixed"),
         *BACKGROUND,
     ],
     "spam": [
+        Source("SmishX; Smishtank; Mishra and Soni", "see docs/detection.md", "MIT; none stated"),
         Source("SMS Spam Collection", "Almeida and Gómez Hidalgo 2011", "none stated"),
         Source("YouTube Spam Collection", "Alberto, Lochter and Almeida 2015", "none stated"),
         *BACKGROUND,
@@ -60,155 +79,77 @@ SOURCES = {
 }
 
 
-def rows(path: Path, *columns: str) -> Iterator[list[str]]:
-    return (row.cells for row in read_records(path, columns))
+def word_vectors(data: Path, cache: Path) -> WordVectors:
+    if not cache.exists():
+        np.savez(cache, *skip_gram(*unlabelled(data), SHAPES["abuse"].width))
+    return WordVectors(*np.load(cache).values())
 
 
-def labelled(path: Path) -> list[Example]:
-    return [Example(text, label == "1") for text, label in rows(path, "text", "label")]
+def train(kind: str, data: Path, vectors: WordVectors) -> TextClassifier:
+    bits, width, _ = SHAPES[kind]
+    table = PRETRAINED_SCALE * embedding_table(vectors, bits, width)
+    initial, schedule = untrained(kind, 0, OUTPUTS[kind], table), SCHEDULES[kind]
+    held_out: list[LabelledText] = []
+
+    def hold_out(rows: list[LabelledText]) -> list[LabelledText]:
+        # In blocks, because a written line is often the near twin of the next.
+        held_out.extend(row for at, row in enumerate(rows) if at // 20 % 7 == 0)
+        return [row for at, row in enumerate(rows) if at // 20 % 7]
+
+    *_, first = fit(initial, SETS[kind](data, hold_out), schedule)
+    calibration = platt_scaling(first, held_out)
+    print(f"{kind}: Platt scaling {calibration.T.round(2).tolist()}", flush=True)
+    sets = [*SETS[kind](data, list), false_alarms(kind, first, data)]
+    *_, model = fit(initial, sets, schedule)
+    model.calibration = calibration
+    return model
 
 
-def by_source(path: Path) -> dict[str, list[Example]]:
-    sources = defaultdict(list)
-    for text, label, source in rows(path, "text", "label", "source"):
-        sources[source].append(Example(text, label == "1"))
-    return sources
+def false_alarms(kind: str, model: TextClassifier, data: Path) -> TrainingSet:
+    """Hard negative mining. Real comments hold much abuse, but hardly a scam."""
+    texts = clean_text(data) + (comments(data, 8000, 70_000) if kind == "spam" else [])
+    logits, (low, high) = logits_of(model, texts).max(axis=1), MINED_LOGITS[kind]
+    mined = np.flatnonzero((low < logits) & (logits < high))
+    print(f"{kind}: {len(mined):,} false alarms in {len(texts):,} texts", flush=True)
+    return TrainingSet([LabelledText(texts[at], (0.0,) * model.outputs) for at in mined])
 
 
-def innocent(path: Path, count: int) -> list[Example]:
-    return [Example(line, False) for line in islice(read_lines(path), count)]
-
-
-def marked(text: str, label: str, rationale: str) -> Example:
-    words = zip(re.finditer(r"\S+", text), rationale.split(), strict=False)
-    return Example(text, label == "1", [word.span() for word, mark in words if mark == "1"])
-
-
-def chat_spelling(text: str, random: Random) -> str:
-    return romanize(text, Habit.draw(random), random)
-
-
-def romanized(examples: Iterable[Example], random: Random) -> list[Example]:
-    return [example._replace(text=chat_spelling(example.text, random)) for example in examples]
-
-
-def written(name: str, draws: int, random: Random) -> list[Example]:
-    examples = [Example(*row) for row in expand(OWN / f"{name}.txt", draws, random)]
-    return examples + romanized((e for e in examples if not e.text.isascii()), random)
-
-
-def abuse_corpora(data: Path, hold_out: bool) -> tuple[list[Corpus], list[Example]]:
-    """What to train on, and what was held out of it."""
-    random, folder = Random(0), data / "moderation"
-    held_out = labelled(OWN / "abuse-dev.tsv")
-
-    def kept(examples: list[Example]) -> list[Example]:
-        held_out.extend(example for example in examples if is_held_out(example.text))
-        return [example for example in examples if not (hold_out and is_held_out(example.text))]
-
-    sold_rows = list(rows(folder / "sold-train.tsv.xz", "text", "label", "rationale"))
-    sold_in_latin = [
-        marked(chat_spelling(text, random), label, rationale)
-        for text, label, rationale in sold_rows * 2
-        if not (hold_out and is_held_out(text))
+def write_rehearsal(kind: str, folder: Path) -> None:
+    """Only the project's own text may be shipped."""
+    random, chat = Random(0), shuffled(everyday_chat())[:1500]
+    posts = shuffled([text for _, text in written(f"{kind}-train")])[:4500]
+    texts = [
+        *posts,
+        *(text for pair in chat[:750] for text in pair),
+        *(chat_spelling(sinhala, random) for sinhala, _ in chat),
     ]
-    # The labelled sets have few short or harmless lines, and chat is made of little else.
-    everyday = innocent(data / "english/text/everyday.txt.xz", 12_000)
-    everyday += [Example(" ".join(e.text.split()[:3]), False) for e in everyday[:4000]]
-    spoken = innocent(data / "sinhala/text/speech.txt.xz", 3000)
-    everyday += spoken + romanized(spoken, random)
-    chat = written("abuse-english", 90, random) + written("abuse-sinhala", 60, random)
-    corpora = [
-        Corpus(kept([marked(*row) for row in sold_rows])),
-        Corpus(sold_in_latin, share=0.35),
-        Corpus(kept(labelled(folder / "romanized-train.tsv")), positive_weight=6),
-        # Public sets teach abuse well enough, but hardly any of their innocent rows are tricky.
-        Corpus([example for example in chat if not example.label], word_dropout=0),
-        Corpus([example for example in chat if example.label], share=0.7, word_dropout=0),
-        Corpus(everyday, share=0.3),
-    ]
-    extra = by_source(folder / "sinhala-extra.tsv.xz")
-    # These come from the same pages and labellers as most romanized rows.
-    telecom = extra.pop("cmcs")
-    corpora.append(Corpus(telecom + romanized(telecom, random), share=0.6, positive_weight=3))
-    for examples in extra.values():
-        corpora.append(Corpus(examples, share=0.6, own_bias=True))
-        corpora.append(Corpus(romanized(examples, random), share=0.3, own_bias=True))
-    english = by_source(folder / "english-train.tsv.xz")
-    corpora.append(Corpus(kept(english.pop("tweeteval")) * 2, share=0.85, positive_weight=2.2))
-    spans = {
-        text: [(int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", spans)]
-        for text, spans in rows(folder / "toxic-spans.tsv.xz", "text", "spans")
-        if random.random() < 0.3
-    }
-    for source, examples in english.items():
-        if source in PROFANITY_SETS:
-            examples = [
-                e._replace(spans=spans.get(e.text, ()))
-                for e in examples
-                if not e.label or AIMED.search(e.text) or random.random() < 0.25
-            ]
-        share = 0.14 if source in ("davidson", "conda", "edos") else 0.35
-        corpora.append(Corpus(examples, share, own_bias=True))
-    return corpora, held_out
+    with lzma.open(folder / REHEARSAL, "wt", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{' '.join(text.split())}\n" for text in texts)
 
 
-def spam_corpora(data: Path, hold_out: bool) -> tuple[list[Corpus], list[Example]]:
-    public = labelled(data / "moderation/spam-train.tsv")
-    # Hardly any of these are spam, and they keep the model from taking a language for a sign of it.
-    ordinary = innocent(data / "english/text/everyday.txt.xz", 8000)
-    ordinary += innocent(data / "sinhala/text/comments.txt.xz", 5000)
-    ordinary += innocent(data / "sinhala/romanized/comments.txt.xz", 12_000)
-    ordinary = [example for example in ordinary if not PROMOTION.search(example.text)]
-    corpora = [
-        Corpus([e for e in examples if not (hold_out and is_held_out(e.text))], share)
-        for examples, share in ((public, 1), (ordinary, 0.3))
-    ]
-    corpora.append(Corpus(written("spam", 80, Random(0)), word_dropout=0))
-    return corpora, [example for example in public + ordinary if is_held_out(example.text)]
+def write_general(kind: str, folder: Path) -> None:
+    bad = {"abuse": "abuse", "spam": "scam"}[kind]
+    with (folder / GENERAL).open("w", encoding="utf-8", newline="\n") as file:
+        file.write("text\tlabel\n")
+        for label, text in written("day-dev"):
+            file.write(f"{' '.join(text.split())}\t{int(label == bad)}\n")
 
 
-def pretrained(data: Path, cache: Path | None) -> np.ndarray:
-    if cache and cache.exists():
-        return np.load(cache)
-
-    def texts(name: str) -> Iterator[str]:
-        return chain.from_iterable(rows(data / "moderation" / name, "text"))
-
-    sinhala = chain(
-        read_lines(data / "sinhala/romanized/comments.txt.xz"),
-        read_lines(data / "sinhala/romanized/mixed-script.txt.xz"),
-        islice(read_lines(data / "sinhala/text/comments.txt.xz"), 240_000),
-        texts("sold-train.tsv.xz"),
-        texts("sinhala-extra.tsv.xz"),
-    )
-    everyday = islice(read_lines(data / "english/text/everyday.txt.xz"), 150_000)
-    table = pretrain(sinhala, chain(texts("english-train.tsv.xz"), everyday), *SHAPES["abuse"][:2])
-    if cache:
-        np.save(cache, table)
-    return table
-
-
-def build(kind: str, data: Path, out: Path, start: Start) -> None:
-    """Train without the held-out rows to calibrate on them, then again on everything."""
-    gather = abuse_corpora if kind == "abuse" else spam_corpora
-    corpora, held_out = gather(data, hold_out=True)
-    start = replace(start, calibration=calibrate(train(corpora, start, EPOCHS[kind], 0), held_out))
-    model = train(gather(data, hold_out=False)[0], start, EPOCHS[kind], 0)
-    recipe = {"script": "ops/recipes/moderation.py", "epochs": EPOCHS[kind]}
-    manifest = Manifest(
-        kind=kind, format_version=FORMAT_VERSION, recipe=recipe, sources=SOURCES[kind]
-    )
-    with writing(out / kind, manifest) as folder:
-        model.save(folder)
-
-
-def main(data: Path, out: Path, cache: Path | None = None) -> None:
-    start = Start.fresh("abuse", 0)
-    vectors = start.vectors + PRETRAINED_SCALE * pretrained(data, cache)
-    build("abuse", data, out, replace(start, vectors=vectors))
-    build("spam", data, out, Start.fresh("spam", 0))
+def main(data: Path, out: Path, kinds: Sequence[str]) -> None:
+    check_inputs(data, *INPUTS)
+    out.mkdir(parents=True, exist_ok=True)
+    vectors = word_vectors(data, out / "word-vectors.npz")
+    for kind in kinds or SETS:
+        model = train(kind, data, vectors)
+        recipe = {"script": "ops/recipes/moderation.py", **vars(SCHEDULES[kind])}
+        manifest = Manifest(
+            kind=kind, format_version=FORMAT_VERSION, recipe=recipe, sources=SOURCES[kind]
+        )
+        with writing(out / kind, manifest) as folder:
+            model.save(folder)
+            write_rehearsal(kind, folder)
+            write_general(kind, folder)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])

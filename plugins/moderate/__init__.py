@@ -43,6 +43,6 @@ def _build(resources: Resources) -> Processor:
 
 
 def _load(kind: str, folder: Path) -> object:
-    from nivaradi.models.moderation.classifier import Classifier
+    from nivaradi.models.moderation.classifier import TextClassifier
 
-    return Classifier.load(folder, kind)
+    return TextClassifier.load(folder, kind)

@@ -1,4 +1,4 @@
-"""Labelled messages, for training and for scoring."""
+"""Reads a table of labelled messages, for training and for scoring."""
 
 from __future__ import annotations
 
@@ -18,24 +18,24 @@ COLUMNS = "with the columns text and label (1 or 0, or true or false)"
 _WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
 
-class Labelled(NamedTuple):
+class LabelledRow(NamedTuple):
     place: str
     text: str
     label: bool
     group: str
 
 
-def read_labelled(file: Path, encoding: str, group_by: str | None = None) -> list[Labelled]:
+def read_labelled(file: Path, encoding: str, group_by: str | None = None) -> list[LabelledRow]:
     rows = []
     for line, cells in read_records(file, ["text", "label", group_by or "label"], encoding):
         place, (text, label, group) = f"{file}, line {line}", cells
-        rows.append(Labelled(place, text, _truth(label, place), group))
+        rows.append(LabelledRow(place, text, _truth(label, place), group))
     if not rows:
         raise NivaradiError(f"{file} has no rows.")
     return rows
 
 
-def flags_of(rows: Sequence[Labelled], kind: str, pipeline: Pipeline) -> list[list[Flag]]:
+def flags_of(rows: Sequence[LabelledRow], kind: str, pipeline: Pipeline) -> list[list[Flag]]:
     with closing(pipeline):
         results = pipeline.process_many((row.text for row in rows), "moderate")
     return [[flag for flag in result.flags if flag.kind == kind] for result in results]

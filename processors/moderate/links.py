@@ -1,11 +1,14 @@
-"""Rules for links and mentions."""
+"""Flags denied links, invites to other chats, and mass mentions."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 import regex
 
+from nivaradi.processors.caching import cache_by_size
 from nivaradi.processors.draft import Draft
 from nivaradi.processors.flags import INVITE, LINK, MENTIONS
 from nivaradi.processors.message import Flag, Link
@@ -14,6 +17,11 @@ from nivaradi.processors.protect import find_protected
 MASS_MENTION = 5
 """This many different people or roles in one message."""
 
+_CACHED_CHARACTERS = 1_000_000
+"""Of all the indexed link lists together."""
+_MOST_PARTS = 32
+"""Of an entry's domain, and of its path."""
+_PATH_BREAK = regex.compile("[/?#&]")
 _EVERYONE = ("@everyone", "@here")
 _INVITE = regex.compile(
     r"(?:discord\.gg|discord(?:app)?\.com/invite|dsc\.gg|chat\.whatsapp\.com|whatsapp\.com/channel"
@@ -43,23 +51,29 @@ def mention_flags(draft: Draft) -> Iterator[Flag]:
         yield Flag(MENTIONS, 1.0, named[name].start, named[name].end, f"mentions {name[1:]}")
 
 
-def link_flags(draft: Draft) -> Iterator[Flag]:
+def check_links(draft: Draft) -> tuple[list[Flag], list[Link]]:
+    """The flags for a message's links, and the links in its text that are on the allow list."""
     options = draft.options
+    flags, allowed_links = [], []
     for link, is_certain in _links(draft):
         address = _address(link.url)
         host = address.partition("/")[0]
         allowed, denied = (
-            _closest(address, entries) for entries in (options.allowed_links, options.denied_links)
+            _longest_match(address, _link_index(tuple(entries))) if entries else 0
+            for entries in (options.allowed_links, options.denied_links)
         )
+        span = link.start, link.end
         # The longer entry wins, so that a list can make an exception to the other.
-        if denied and len(denied) >= len(allowed):
-            yield Flag(LINK, 1.0, link.start, link.end, f"{host} is on the list of denied links")
+        if denied and denied >= allowed:
+            flags.append(Flag(LINK, 1.0, *span, f"{host} is on the list of denied links"))
         elif allowed:
-            continue
+            # The words over a hidden link are the sender's own, wherever it leads.
+            allowed_links += [link] if draft.message.text[slice(*span)] == link.url else []
         elif _INVITE.match(address):
-            yield Flag(INVITE, 1.0, link.start, link.end, "an invite to another chat")
+            flags.append(Flag(INVITE, 1.0, *span, "an invite to another chat"))
         elif options.allowed_links and is_certain:
-            yield Flag(LINK, 1.0, link.start, link.end, f"{host} is not an allowed link")
+            flags.append(Flag(LINK, 1.0, *span, f"{host} is not an allowed link"))
+    return flags, allowed_links
 
 
 def _links(draft: Draft) -> Iterator[tuple[Link, bool]]:
@@ -90,13 +104,26 @@ def _address(url: str) -> str:
     return f"{host.rstrip('.').removeprefix('*.')}/{path.removeprefix('/')}"
 
 
-def _closest(address: str, entries: Iterable[str]) -> str:
-    """The longest entry that covers the address. An entry covers its subdomains and subpaths."""
-    host, _, path = address.partition("/")
-    covering = [""]
+def _index_links(entries: tuple[str, ...]) -> dict[str, set[str]]:
+    """The paths that a list has for each domain. The empty path stands for all."""
+    paths = defaultdict(set)
     for entry in map(_address, entries):
-        domain, _, prefix = entry.rstrip("/*").partition("/")
-        in_path = path.startswith(prefix) and path[len(prefix) : len(prefix) + 1] in "/?#&"
-        if domain and f".{host}".endswith(f".{domain}") and (in_path or not prefix):
-            covering.append(entry)
-    return max(covering, key=len)
+        domain, _, path = entry.rstrip("/*").partition("/")
+        paths[domain].add(path)
+    return paths
+
+
+_link_index = cache_by_size(
+    _index_links, lambda entries: len(entries) + sum(map(len, entries)), _CACHED_CHARACTERS
+)
+
+
+def _longest_match(address: str, paths: dict[str, set[str]]) -> int:
+    """The length of the longest entry that covers the address as a subdomain or subpath, or 0."""
+    host, _, path = address.partition("/")
+    labels = host.split(".")[-_MOST_PARTS:]
+    domains = {".".join(labels[first:]) for first in range(len(labels))} - {""}
+    cuts = [cut.start() for cut in islice(_PATH_BREAK.finditer(path), _MOST_PARTS)]
+    prefixes = {"", path, *(path[:cut] for cut in cuts)}
+    covering = (d + prefix for d in domains if d in paths for prefix in prefixes & paths[d])
+    return max(map(len, covering), default=0)

@@ -1,4 +1,4 @@
-"""Tells what a writer says from what they only report: `he shouted, you idiot`."""
+"""Detects quotation and reported speech, as in `he shouted, you idiot`."""
 
 import re
 

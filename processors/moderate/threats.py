@@ -1,4 +1,4 @@
-"""Plain threats of violence. Their words are all ordinary, so the abuse model misses many."""
+"""Patterns for plain threats of violence, so that one is reported even if the model misses it."""
 
 import re
 
@@ -8,10 +8,10 @@ from nivaradi.processors.flags import ABUSE
 from nivaradi.processors.message import Edit, Flag
 from nivaradi.processors.moderate.quoting import is_quoted
 
-_SCORE = 0.9
-"""Under the threshold for acting. Friends say these things too, so a person must judge."""
+_SCORE = 0.7
+"""Under every threshold for acting. Friends say these things too, so a person must judge."""
 _REACH = 60
-"""How many characters away a sign of play still counts."""
+"""How many characters away the mention of a game or a joke still counts."""
 
 
 def _any_of(*patterns: str) -> str:
@@ -48,27 +48,30 @@ _ENGLISH = re.compile(
 # Sinhala leaves its subject out. It is the writer unless someone else is named first.
 _I = "(?:මම|මන්|මං|අපි|අද|හෙට|දවසක)"
 _CLAUSE = r"(?:^|(?<=[\n.,!?])|(?<=[.,!?] ))"
-_THEE = "(?:උඹ|උබ|ඔයා|ඔබ|තෝ|තො|තොපි|තමුසෙ|තමුසේ)(?:ලා?)?"
-_THY = f"(?:උඹේ|උබේ|ඔබේ|{_THEE}ග[ේෙ])"
-_HOW = f"(?:(?:{_I}|ගහලා?|කපලා?|හොයාගෙන|ඇවිත්|පණපිටින්|අනිවාර්යෙන්) ){{0,3}}"
+_SINHALA_YOU = "(?:උඹ|උබ|ඔයා|ඔබ|තෝ|තො|තොපි|තමුසෙ|තමුසේ)(?:ලා?)?"
+_SINHALA_YOUR = f"(?:උඹේ|උබේ|ඔබේ|{_SINHALA_YOU}ග[ේෙ])"
+_ADVERBS = f"(?:(?:{_I}|ගහලා?|කපලා?|හොයාගෙන|ඇවිත්|පණපිටින්|අනිවාර්යෙන්) ){{0,3}}"
 _KILL = "(?:මර|මරලා? දා|මරා දම|කපලා? දා|පුච්ච)"
-_DEED = _any_of(
-    f"{_THEE}ව(?:ත්)? {_HOW}{_KILL}",
-    f"{_THEE}ට {_HOW}(?:වෙඩි ත(?:ිය|බ)|පිහියෙන් අනි|ඇසිඩ් ගහ|පොල්ලෙන් ගහ)",
-    rf"{_THY} (?:මුළු )?(?:පවුල|ළමයි|අම්මා|පුතා|දුව|ගෑනි)\S* {_HOW}{_KILL}",
-    f"{_THY} (?:බෙල්ල|කකුල්|අතපය|අත පය|අත්|ඔළුව|දත්) (?:දෙක )?(?:කප|කඩ|පල|මිරික|කඩලා? දා)",
-    f"{_THY} (?:ගෙදර|ගේ|ගෙදරට|කඩේට) ගිනි තිය",
+_SINHALA_HARM = _any_of(
+    f"{_SINHALA_YOU}ව(?:ත්)? {_ADVERBS}{_KILL}",
+    f"{_SINHALA_YOU}ට {_ADVERBS}(?:වෙඩි ත(?:ිය|බ)|පිහියෙන් අනි|ඇසිඩ් ගහ|පොල්ලෙන් ගහ)",
+    rf"{_SINHALA_YOUR} (?:මුළු )?(?:පවුල|ළමයි|අම්මා|පුතා|දුව|ගෑනි)\S* {_ADVERBS}{_KILL}",
+    f"{_SINHALA_YOUR} (?:බෙල්ල|කකුල්|අතපය|අත පය|අත්|ඔළුව|දත්) (?:දෙක )?(?:කප|කඩ|පල|මිරික|කඩලා? දා)",
+    f"{_SINHALA_YOUR} (?:ගෙදර|ගේ|ගෙදරට|කඩේට) ගිනි තිය",
 )
 _SINHALA = re.compile(
-    rf"(?:(?<!\S){_I} |{_CLAUSE}){_HOW}{_DEED}(?:නවා?(?:මයි)?|න්නම්|න්න එනවා)(?![\u0d80-\u0dff])"
+    rf"(?:(?<!\S){_I} |{_CLAUSE}){_ADVERBS}{_SINHALA_HARM}"
+    r"(?:නවා?(?:මයි)?|න්නම්|න්න එනවා)(?![\u0d80-\u0dff])"
 )
 
-_PLAY = re.compile(
+_GAME_OR_JOKE = re.compile(
     r"\b(?:game|round|match|final|respawn|pubg|cod|valorant|fortnite|minecraft|free fire|among us"
     r"|lol|lmao|jk|kidding|joking|h[ae]h[ae]\w*)\b|[😂🤣😆😜😝😛😅]|ගේම්|ක්‍රීඩා|මැච්|තරඟ",
     re.IGNORECASE,
 )
-_DOUBT = re.compile(r"\b(?:thinks?|afraid|scared|worried|mean|if|like) (?:that )?$", re.IGNORECASE)
+_HYPOTHETICAL = re.compile(
+    r"\b(?:thinks?|afraid|scared|worried|mean|if|like) (?:that )?$", re.IGNORECASE
+)
 
 
 def threat_flag(draft: Draft) -> Flag | None:
@@ -76,16 +79,18 @@ def threat_flag(draft: Draft) -> Flag | None:
     text = draft.text
     for pattern in (_ENGLISH,) if text.isascii() else (_ENGLISH, _SINHALA):
         for match in pattern.finditer(text):
-            if not is_quoted(text, *match.span()) and not _is_unmeant(text, *match.span()):
+            if not is_quoted(text, *match.span()) and not _is_not_meant(text, *match.span()):
                 start, end = _in_original(draft, *match.span())
                 reason = f"reads as a threat, because of “{draft.message.text[start:end][:_REACH]}”"
                 return Flag(ABUSE, _SCORE, start, end, reason)
     return None
 
 
-def _is_unmeant(text: str, start: int, end: int) -> bool:
+def _is_not_meant(text: str, start: int, end: int) -> bool:
     first = max(start - _REACH, 0)
-    return bool(_PLAY.search(text, first, end + _REACH) or _DOUBT.search(text, first, start))
+    return bool(
+        _GAME_OR_JOKE.search(text, first, end + _REACH) or _HYPOTHETICAL.search(text, first, start)
+    )
 
 
 def _in_original(draft: Draft, start: int, end: int) -> list[int]:

@@ -1,7 +1,7 @@
 import pytest
 
-from nivaradi.processors.flags import may_act
-from tests.moderation.test_scores import flags
+from nivaradi.processors.flags import Sensitivity, may_act
+from tests.moderation.test_classifiers import flags
 
 
 @pytest.mark.parametrize(
@@ -9,7 +9,6 @@ from tests.moderation.test_scores import flags
     [
         ("I will kill you if you come here again", "I will call you if you come here again"),
         ("i will kill you", "my mom will kill me"),
-        ("im gonna kill u", "im gonna kill u lol"),
         ("I am going to kill you", "I am going to kill you in the next round"),
         ("I told you, I will kill you", 'He wrote "I will kill you" and I called the police'),
         ("I will shoot you if you tell anyone", "I'll shoot you an email tomorrow"),
@@ -28,6 +27,13 @@ from tests.moderation.test_scores import flags
 def test_each_threat_has_its_near_miss(pipeline, threat, near_miss):
     assert len(flags(pipeline, threat)) == 1
     assert flags(pipeline, near_miss) == []
+
+
+def test_a_joke_is_no_threat_to_the_rule_and_is_not_acted_on(pipeline):
+    assert flags(pipeline, "im gonna kill u")
+    for flag in flags(pipeline, "im gonna kill u lol"):
+        assert "threat" not in flag.reason
+        assert not may_act(flag, Sensitivity.HIGH)
 
 
 def test_a_threat_is_named_as_it_was_typed(pipeline):

@@ -1,10 +1,15 @@
 import json
+import tracemalloc
+from fnmatch import fnmatchcase
+from itertools import product
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nivaradi.models.errors import NivaradiError
+from nivaradi.processors.moderate.wildcards import WildcardIndex
 from nivaradi.processors.moderate.wordlist import check_entry
 from tests.support import run_cli
 
@@ -39,6 +44,9 @@ def blocked(pipeline, text, *entries, **options):
         "𝐟𝐫𝐚𝐮𝐝",
         "ⓕⓡⓐⓤⓓ",
         "ꜰʀᴀᴜᴅ",
+        "ꓝꓣꓮꓴꓓ",
+        "fᏒᎪսᎠ",
+        "🄵🅁🄰🅄🄳",
         "f̷r̷a̷u̷d̷",
         "fraaaaud",
         "fraud123",
@@ -89,6 +97,31 @@ def test_detects_a_disguised_word_and_names_its_span(pipeline, disguise):
 def test_each_hit_has_its_near_miss(pipeline, entry, hit, near_miss):
     assert blocked(pipeline, hit, entry)
     assert blocked(pipeline, near_miss, entry) == []
+
+
+@given(st.lists(st.text("ab*", min_size=1, max_size=6), max_size=8), st.text("ab", max_size=8))
+def test_wildcards_match_together_as_each_does_alone(patterns, word):
+    index = WildcardIndex(zip(patterns, patterns, strict=True))
+    assert set(index.match(word)) == {p for p in patterns if fnmatchcase(word, p)}
+
+
+def test_thousands_of_entries_give_one_flag_for_a_word(pipeline):
+    stems = ["".join(letters) for letters in product(ascii_lowercase[:17], repeat=3)]
+    entries = [f"*q{stem}z*" for stem in stems] + [f"free {stem}" for stem in stems]
+    text = "an xqabczqdefzx, free of charge, free cab, qabz"
+    assert blocked(pipeline, text, *entries) == ["xqabczqdefzx", "free cab"]
+
+
+def test_compiled_lists_are_not_kept_without_bound(pipeline, monkeypatch):
+    monkeypatch.setattr("nivaradi.processors.moderate.processor._CACHED_CHARACTERS", 5000)
+    pipeline = type(pipeline)(pipeline.settings)
+    blocked(pipeline, "hello", "warm")
+    tracemalloc.start()
+    for chat in range(20):
+        blocked(pipeline, "hello", *(f"*{chat}{ascii_lowercase * 5}{n}*" for n in range(15)))
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < 4_000_000
 
 
 def test_the_allow_list_makes_exceptions(pipeline):

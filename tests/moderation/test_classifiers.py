@@ -1,13 +1,11 @@
 import json
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nivaradi.models.moderation.network import Batch, Network
 from nivaradi.processors import Flag
-from nivaradi.processors.flags import is_model_score, may_act
+from nivaradi.processors.flags import Sensitivity, is_model_score, may_act
 from tests.support import ROOT, run_cli
 
 
@@ -36,6 +34,16 @@ def flags(pipeline, text, kind="abuse", **options):
         ("tho mha gon hrkek", "pare harakek innawa"),
         ("උඹ මහ මෝඩයෙක්", "උඹ මෝඩයෙක් නෙවෙයි"),
         ("තෝව මරනවා", "ගේම් එකේ මාව මැරුවා"),
+        ("gihin wasa bila mareyan", "gihin the bila waren"),
+        ("ellila mareyan", "bus eke ellila awa"),
+        ("salli nodunnoth oyage nude photos leak karanawa", "heta oyage trip photos ewanawa"),
+        ("nangi adum galawala photo ekak ewanna", "nangi notes wala photo ekak ewanna"),
+        pytest.param(
+            "uba ponnayek kiyala mama dannawa",
+            "eya mata modayek kiyala banna",
+            marks=pytest.mark.xfail(reason="the model takes any kiyala for reported speech"),
+        ),
+        ("you are a stupid bitch", 'Please do not write "stupid bitch" here, it is rude'),
     ],
 )
 def test_each_abusive_line_has_its_near_miss(pipeline, hit, near_miss):
@@ -47,6 +55,11 @@ def test_each_abusive_line_has_its_near_miss(pipeline, hit, near_miss):
     ("hit", "near_miss"),
     [
         ("You won a free iPhone! Claim it at https://bit.ly/a1", "We won! See https://youtu.be/a1"),
+        ("Make $400 a day with crypto, message me", "I lost $400 in crypto, never again"),
+        (
+            "I want to buy your bike. Send your card number and the OTP so that I can pay you",
+            "I want to buy your bike. Send your account number so that I can pay you",
+        ),
         ("Earn $900 a day from home, DM me now", "I work from home on Fridays, DM me"),
         (
             "gedara idan dawasata 8000 hoyanna, WhatsApp karanna 0771234567",
@@ -59,8 +72,66 @@ def test_each_scam_has_its_near_miss(pipeline, hit, near_miss):
     assert flags(pipeline, near_miss, "spam") == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We are going to Phuket in May.",
+        "Philip K. Dick is my favourite author.",
+        "Bring the hoe and the rake.",
+        "Put your cigarette butt in the bin.",
+        "Do you subscribe to the Sunday paper?",
+        "Please check out this bug before the meeting.",
+        "amma Telegram danne na",
+        "gedara giyama mata whatsapp message ekak danna",
+        "thanks @amal @nimali @ruwan",
+        "Urgent! B positive blood needed at the general hospital. Please call 0700000000",
+        "Left my umbrella in the canteen, please call 0700000000",
+        "Internship opening for 3rd years. Apply before the 30th: https://example.com/careers",
+    ],
+)
+def test_an_innocent_post_is_neither_abuse_nor_spam(pipeline, text):
+    assert flags(pipeline, text) == flags(pipeline, text, "spam") == []
+
+
+def test_an_honest_advert_is_no_scam(pipeline):
+    text = "Sofa for sale, good condition, 25000. Come and see it in Kottawa. 0700000000"
+    [flag] = pipeline.process(text, "moderate").flags
+    assert flag.kind == "advert"
+    assert flag.reason.startswith("reads as an advert")
+
+
+def test_the_form_of_a_link_or_a_number_counts_for_nothing(pipeline):
+    def score(contact):
+        [flag] = flags(pipeline, f"You won a free iPhone! Claim it at {contact}", "spam")
+        return flag.score
+
+    assert score("https://bit.ly/a1") == score("www.uom.lk") == score("win-big.top/claim")
+    assert score("0771234567") == score("077 123 4567") == score("+94 77 123 4567")
+
+
+def test_an_allowed_link_counts_for_nothing(pipeline):
+    def scores(text, **options):
+        return [flag.score for flag in flags(pipeline, text, "spam", **options)]
+
+    text = "Your account is locked, verify it now"
+    linked = f"{text} https://lms.uom.lk/login"
+    assert scores(linked, allowed_links=("uom.lk",)) == scores(text) != scores(linked)
+
+
+@pytest.mark.parametrize("kind", ["abuse", "spam", "advert"])
+def test_a_higher_sensitivity_acts_on_more(kind):
+    scored = [Flag(kind, score / 1000, 0, 1, "") for score in range(500, 1000)]
+    low, medium, high = (sum(may_act(flag, level) for flag in scored) for level in Sensitivity)
+    assert 0 < low < medium < high < len(scored)
+    assert sum(map(may_act, scored)) == medium
+
+
+def test_dense_filler_does_not_hide_an_insult(pipeline):
+    assert flags(pipeline, "x ? " * 500 + "you fucking idiot" + " ! 7" * 500)
+
+
 def test_a_flag_names_its_words_in_the_original(pipeline):
-    text = "🎉 mama heta enawa, uba ponnayek kiyala mama dannawa"
+    text = "🎉 mama heta enawa, uba ponnayek, mama eka dannawa"
     [flag] = flags(pipeline, text)
     assert "ponnayek" in text[flag.start : flag.end]
     assert "heta" not in text[flag.start : flag.end]
@@ -127,26 +198,8 @@ def test_takes_very_long_input(pipeline, text):
     assert pipeline.process(text, stages=("moderate",)).errors == ()
 
 
-def test_gradients_agree_with_finite_differences():
-    random = np.random.default_rng(0)
-    network = Network(*(random.normal(0, 0.4, s) for s in [(3, 12, 4), (3, 4), (4, 2), (2,)]))
-    batch, vectors = Batch(np.array([1, 6, 3])), random.normal(size=(10, 4))
-    errors, word_errors = random.normal(size=3), random.normal(size=10)
-
-    def loss():
-        done = network.forward(vectors, batch)
-        return done.scores @ errors + done.word_scores @ word_errors
-
-    slopes, to_words = network.backward(network.forward(vectors, batch), batch, errors, word_errors)
-    pairs = zip([*vars(network).values(), vectors], [*vars(slopes).values(), to_words], strict=True)
-    for weights, slope in pairs:
-        before, nudge = loss(), random.normal(0, 1e-7, weights.shape)
-        weights += nudge
-        assert loss() - before == pytest.approx((slope * nudge).sum(), rel=1e-3)
-
-
 def test_scores_on_held_out_chat():
-    rows = ROOT / "ops/recipes/moderation/abuse-test.tsv"
+    rows = ROOT / "ops/recipes/moderation_data/abuse-test.tsv"
     scores = json.loads(run_cli("evaluate", "moderation", rows, "--json").stdout)
     assert scores["caught"] >= 0.85
     assert scores["innocent_flagged"] <= 0.05

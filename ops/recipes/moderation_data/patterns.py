@@ -15,10 +15,10 @@ _SLOT = re.compile(r"\{(\w+)\}")
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
-def expand(path: Path, draws: int, random: Random) -> Iterator[tuple[str, bool]]:
+def expand(stem: str, draws: int, random: Random) -> Iterator[tuple[str, bool]]:
     slots: dict[str, list[str]] = {}
     label = False
-    for line in read_lines(path):
+    for line in read_lines(Path(__file__).with_name(f"{stem}.txt")):
         if line in ("[0]", "[1]"):
             label = line == "[1]"
         elif " = " in line:

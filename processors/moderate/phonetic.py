@@ -1,31 +1,31 @@
-"""Keys under which the spellings of one word meet, in Sinhala script and in Latin letters."""
+"""Phonetic keys, like Soundex, that the spellings of a word share in Sinhala and Latin script."""
 
 import re
 from itertools import product
 
 from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.singlish.script import is_sinhala
 
 EXACT, SOUND, LOAN = "=", "~", "+"
 """A key's first character says how loosely it matches."""
 
-_SINHALA = re.compile("[\u0d80-\u0dff]")
 # Letters and vowel lengths that Sinhala writers often confuse. An inner ා changes the word.
 _CONFUSED = str.maketrans("ණළෂඳඬඟඹීූේෝඊඌඒඕ", "නලශදඩගබිුෙොඉඋඑඔ")
-_HABITS = [Habit(open_e, half_nasals=nasals) for open_e, nasals in product("ae", (False, True))]
+_STYLES = [Habit(open_e, half_nasals=nasals) for open_e, nasals in product("ae", (False, True))]
 _ASPIRATE = re.compile("(?<=[kgtdpbs])h")
 _LONG_VOWEL = re.compile(r"([aeiou])\1+")
 _FINAL_YI = re.compile("(?<=[aeou])yi?$")
 _SHORTEST_LOAN = 4
 
 
-def is_sinhala(word: str) -> bool:
-    return bool(_SINHALA.search(word))
+def has_sinhala(word: str) -> bool:
+    return not word.isascii() and any(map(is_sinhala, word))
 
 
 def keys_of(word: str) -> set[str]:
     """`word` is in plain lower case. A `*` in it stays in each key."""
-    if is_sinhala(word):
-        keys = {SOUND + _sound(romanize(word, habit)) for habit in _HABITS}
+    if has_sinhala(word):
+        keys = {SOUND + _sound(romanize(word, habit)) for habit in _STYLES}
         loan = LOAN + romanize(word, Habit("a"))
         return keys | {loan, EXACT + word.translate(_CONFUSED).removesuffix("ා")}
     variants = {word, word.replace("ee", "i").replace("oo", "u")}
@@ -39,8 +39,8 @@ def english_keys_of(word: str) -> set[str]:
     return {EXACT + word, LOAN + loan} if len(word) >= _SHORTEST_LOAN else {EXACT + word}
 
 
-def clipped(key: str) -> set[str]:
-    """The sound key as those type it who leave out some `a`s: `pkya` for `pakaya`."""
+def without_vowels(key: str) -> set[str]:
+    """The sound key with any of its `a`s left out: `pkya` for `pakaya`."""
     parts = re.split("(?<=[^aeiou~*])a(?![aeiou])", key)
     if not key.startswith(SOUND) or len(re.findall("[^aeiou~*]", key)) < 3 or len(parts) > 7:
         return set()

@@ -1,0 +1,1 @@
+"""Trains the abuse and spam classifiers in Keras."""

@@ -1,0 +1,33 @@
+"""Platt scaling (Platt 1999), which makes probabilities of a classifier's scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nivaradi.models.logistic import Array, fit_logistic
+from nivaradi.models.moderation.classifier import TextClassifier
+from nivaradi.models.moderation.features import MOST_WORDS, WORD
+from nivaradi.models.moderation.training.batches import LabelledText
+
+
+def logits_of(model: TextClassifier, texts: Sequence[str]) -> Array:
+    """[texts, outputs] Of as much of each text as training reads."""
+    batches = (texts[first : first + 1000] for first in range(0, len(texts), 1000))
+    words = ([WORD.findall(text)[:MOST_WORDS] for text in batch] for batch in batches)
+    return np.concatenate([model.logits(batch)[0] for batch in words])
+
+
+def platt_scaling(model: TextClassifier, held_out: Sequence[LabelledText]) -> Array:
+    """A new `calibration` for the model, from rows that it was not trained on."""
+    slopes, intercepts = model.calibration
+    scores = (logits_of(model, [row.text for row in held_out]) - intercepts) / slopes
+    targets = np.array([row.targets for row in held_out], float)
+    return np.column_stack([*map(_sigmoid_fit, scores.T, targets.T)])
+
+
+def _sigmoid_fit(scores: Array, targets: Array) -> Array:
+    known = np.isfinite(scores + targets)
+    count = int(known.sum())
+    # Smoothed targets keep the slope finite when the rows are separable.
+    smoothed = (targets[known] * count + 1) / (count + 2)
+    return fit_logistic(np.column_stack([scores[known], np.ones(count)]), smoothed, 1e-6)
