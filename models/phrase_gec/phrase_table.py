@@ -151,7 +151,7 @@ def _edit_features(phrases: Sequence[str], source: Ints, target: Ints) -> NDArra
 def _operations(texts: list[str], source: Ints, target: Ints) -> tuple[Ints, Ints, Ints]:
     """The insertions, deletions and substitutions on a shortest path between each pair."""
     strings, lengths = np.array(texts, object), np.array([len(text) for text in texts], np.int64)
-    # A substitution costs a hair more, so one figure holds both the distance and their count.
+    # A substitution costs slightly more, so one figure holds both the distance and their count.
     unit = 1000
     costs = cpdist(
         strings[source].tolist(),

@@ -37,8 +37,8 @@ ROWS = {
     for normalized in (True, False)
 }
 """The six rows of the paper's Table V, its own model first."""
-EVERYDAY_ROWS = ("teacher-forcing-normalized", "attention-normalized")
-"""The paper's model, and the best of the six on the dev set."""
+EVERYDAY_EPOCHS = {"teacher-forcing-normalized": 6, "attention-normalized": 10}
+"""For the paper's model, whose dev loss stops falling sooner, and the best of the six."""
 INPUTS = (
     "sinhala/code-mixed/*",
     "sinhala/everyday/students-*",
@@ -125,7 +125,6 @@ def main(
     pairs: Annotated[int, typer.Option(help="In the corpus of the paper's size.")] = PAPER_PAIRS,
     size: Annotated[int, typer.Option(help="Of the embeddings and the LSTMs.")] = 128,
     epochs: Annotated[int, typer.Option(help="Over the corpus of the paper's size.")] = 15,
-    everyday_epochs: int = 6,
     everyday_vocabulary: int = 8000,
     seed: int = 0,
 ) -> None:
@@ -153,13 +152,13 @@ def main(
 
     if LstmExperiment.EVERYDAY in chosen:
         write_pairs(out / "everyday.tsv", everyday_corpus(sinhala, Random(seed)))
-        options = {"epochs": everyday_epochs, "vocabulary": everyday_vocabulary, "batch_size": 128}
-        for row in EVERYDAY_ROWS:
-            fit(row, out / "everyday.tsv", out / f"everyday-{row}", **options)
+        options = {"vocabulary": everyday_vocabulary, "batch_size": 128}
+        for row, passes in EVERYDAY_EPOCHS.items():
+            fit(row, out / "everyday.tsv", out / f"everyday-{row}", epochs=passes, **options)
         # The shipped converter is tuned on the other half.
         students = pairs_in(sinhala / "everyday/students-dev.tsv", "translated")[1::2]
         write_pairs(out / "students.tsv", students)
-        models = [*(f"everyday-{row}" for row in EVERYDAY_ROWS), "shipped"]
+        models = [*(f"everyday-{row}" for row in EVERYDAY_EPOCHS), "shipped"]
         evaluate(test, models, out / "everyday-comments.json")
         evaluate(out / "students.tsv", models, out / "everyday-students.json")
 

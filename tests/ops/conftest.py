@@ -3,10 +3,12 @@ import inspect
 import sys
 from importlib import import_module
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
 from tests.ops.tiny_data import write_data
+from tests.support import ROOT
 
 
 @pytest.fixture(scope="package")
@@ -40,11 +42,16 @@ def run_script(monkeypatch, capfd):
 
 @pytest.fixture
 def thin_out(monkeypatch):
-    """Makes a function that a script reads the repository's own data with give every nth item."""
+    """Makes a function give every nth item of the repository's own data, and tiny files whole."""
 
     def patch(target, step):
         module, _, name = target.rpartition(".")
         read = getattr(import_module(module), name)
-        monkeypatch.setattr(target, lambda *args: list(islice(read(*args), 0, None, step)))
+
+        def thinned(source, *arguments):
+            is_tiny = isinstance(source, Path) and not source.is_relative_to(ROOT)
+            return list(islice(read(source, *arguments), 0, None, 1 if is_tiny else step))
+
+        monkeypatch.setattr(target, thinned)
 
     return patch

@@ -13,10 +13,12 @@ from itertools import islice
 
 import pytest
 
+from nivaradi.bot.cli import build_app
 from nivaradi.bot.files import read_records
 from nivaradi.models.romanize import romanize
 from ops.kafka.broker import running_broker
 from ops.recipes.inputs import WRITTEN_CHAT
+from tests.support import ROOT
 from tests.support.tools import require_tool
 
 
@@ -41,6 +43,18 @@ def shared_broker():
 def one_stage(monkeypatch):
     """Servers start sooner without the larger models."""
     monkeypatch.setenv("NIVARADI_PIPELINE__STAGES", "route,normalize")
+
+
+def test_every_script_is_run():
+    tests = "".join(path.read_text("utf-8") for path in ROOT.glob("tests/ops/test_*.py"))
+    scripts = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        for path in ROOT.glob("ops/**/*.py")
+        if path.parent.name == "benchmarks" or '"__main__"' in path.read_text("utf-8")
+    }
+    # The tests of Kafka run on these two.
+    scripts -= {"ops.kafka.broker", "ops.kafka.chaos"}
+    assert {name for name in scripts if f'"{name}"' not in tests} == set()
 
 
 def test_demo(run_script):
@@ -116,6 +130,21 @@ def test_english(run_script, data, tmp_path):
 def test_english_passages(run_script, thin_out):
     thin_out("ops.benchmarks.english_passages.passages", 30)
     assert json.loads(run_script("ops.benchmarks.english_passages", "dev"))["errors_removed"] > 0
+
+
+@pytest.mark.parametrize(("what", "row"), [("quality", "dakshina-test"), ("speed", "one comment")])
+def test_singlish(run_script, data, what, row):
+    assert row in run_script("ops.benchmarks.singlish", what, data, HELD_OUT=10)
+
+
+def test_detection(run_script, data, thin_out):
+    def evaluate(title, *arguments):
+        build_app()(["evaluate", "moderation", *map(str, arguments)], standalone_mode=False)
+
+    thin_out("ops.benchmarks.detection.written", 20)
+    printed = run_script("ops.benchmarks.detection", data, COMMENTS=10, evaluate=evaluate)
+    assert "Students' messages" in printed
+    assert "Moderation adds" in printed
 
 
 @pytest.mark.parametrize(

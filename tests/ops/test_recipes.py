@@ -5,6 +5,7 @@ from npm and Debian, the tagger's pretrained encoder, and ERRANT's table in the 
 """
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -25,6 +26,16 @@ def short_word_lists(monkeypatch):
         return {f"{language}{stem}": 1e-6 for stem in ("alpha", "beta", "gamma")}
 
     monkeypatch.setattr(wordfreq, "get_frequency_dict", frequencies)
+
+
+@pytest.fixture
+def eager():
+    """For a step or two, building TensorFlow's graph takes longer than running without one."""
+    import tensorflow
+
+    tensorflow.config.run_functions_eagerly(True)
+    yield
+    tensorflow.config.run_functions_eagerly(False)
 
 
 def test_inputs(run_script, data, tmp_path):
@@ -56,7 +67,7 @@ def test_english_spelling(run_script, data, tmp_path, short_word_lists):
 
 
 @pytest.mark.training
-def test_english_tagger(run_script, data, tmp_path, thin_out, monkeypatch):
+def test_english_tagger(run_script, data, tmp_path, eager, thin_out, monkeypatch):
     from tests.english.test_training import write_tiny_roberta
 
     write_tiny_roberta(base := tmp_path / "base")
@@ -70,13 +81,33 @@ def test_english_tagger(run_script, data, tmp_path, thin_out, monkeypatch):
 
 
 @pytest.mark.training
-def test_lstm(run_script, data, tmp_path, thin_out):
+def test_singlish(run_script, data, tmp_path, eager, thin_out):
+    thin_out("ops.recipes.singlish.read_lines", 200)
+    sizes = {"HELD_OUT": 20, "YOUTUBE_LINES": 100, "FOLDS": 2, "TYPINGS": 1}
+    run_script("ops.recipes.singlish", data, tmp_path, **sizes)
+    assert_like_the_shipped(tmp_path, "singlish")
+
+
+@pytest.mark.training("gensim", "tensorflow")
+def test_moderation(run_script, data, tmp_path, eager, thin_out):
+    from ops.recipes.moderation import SCHEDULES
+
+    for reader in ("texts.read_records", "abuse_sets.expand", "spam_sets.expand"):
+        thin_out(f"ops.recipes.moderation_data.{reader}", 100)
+    schedules = {kind: replace(schedule, epochs=1) for kind, schedule in SCHEDULES.items()}
+    run_script("ops.recipes.moderation", data, tmp_path, SCHEDULES=schedules)
+    for kind in schedules:
+        assert_like_the_shipped(tmp_path / kind, kind)
+
+
+@pytest.mark.training
+def test_lstm(run_script, data, tmp_path, eager, thin_out):
     from ops.recipes import lstm
 
-    thin_out("ops.recipes.lstm.everyday_corpus", 500)
+    thin_out("ops.recipes.lstm.read_records", 500)
     paper_model = {name: lstm.ROWS[name] for name in lstm.ROWS if name.startswith("teacher")}
-    sizes = ["--size=4", "--epochs=1", "--everyday-epochs=1"]
-    rows = {"ROWS": paper_model, "EVERYDAY_ROWS": ["teacher-forcing"]}
+    sizes = ["--size=4", "--epochs=1"]
+    rows = {"ROWS": paper_model, "EVERYDAY_EPOCHS": {"teacher-forcing": 1}}
     run_script("ops.recipes.lstm", data, tmp_path, *sizes, **rows)
     report = json.loads((tmp_path / "everyday-students.json").read_bytes())
     assert [row["model"] for row in report["models"]] == ["everyday-teacher-forcing", "shipped"]

@@ -40,6 +40,7 @@ def write_data(data):
         "output": faulty,
         "label": "01",
         "count": [*map(str, counts)],
+        "functionality": ["slur", "negation", "quotation"],
         "split": ["train"],
         "language": ["fi", "de", "ru"],
         "source": ["cmcs", "tweeteval", "youtube"],
