@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,12 +20,11 @@ from nivaradi.bot.cli.common import (
 )
 from nivaradi.bot.cli.verdict import EvaluationSet, ForceOption, hold_out, judged, unseen_rows
 from nivaradi.bot.errors import NivaradiError
-from nivaradi.models.folder import Source, check_replaceable
+from nivaradi.models.folder import BUNDLED, Source, check_replaceable
 from nivaradi.models.lstm.settings import Architecture, LstmSettings
+from nivaradi.plugins.translate.evaluation import measure
 
 if TYPE_CHECKING:
-    from nivaradi.bot.pipeline import Pipeline
-    from nivaradi.models.scores.bootstrap import Measured
     from nivaradi.plugins.lstm.pairs import ParallelRow
 
 _NEGLIGIBLE_SHARE = 0.05
@@ -70,6 +70,7 @@ def train_lstm(
 ) -> None:
     """Learn Singlish to Sinhala with a word-level LSTM. Run it again to resume."""
     from nivaradi.models.lstm.dictionary import english_dictionary, shipped_entries
+    from nivaradi.models.singlish.model import GENERAL_SET, KIND
     from nivaradi.plugins.lstm.pairs import read_pairs, read_two_columns
 
     if dictionaries and not normalize:
@@ -91,7 +92,8 @@ def train_lstm(
     sources = [Source(path.name) for path in [pairs, *dictionaries]]
     settings = LstmSettings(architecture, size, vocabulary, epochs, batch_size, seed)
     corpus = ParallelCorpus(_words(training), _words(dev_rows), dictionary, sources)
-    with judged(out, _evaluation_set(held_out), None, base=None, force=force) as run:
+    general, _ = read_pairs(BUNDLED / KIND / GENERAL_SET, "utf-8")
+    with judged(out, *map(_evaluation_set, (held_out, general)), base=None, force=force) as run:
         run.unused_rows += [
             (f"{pairs}, line {n}", "it has no words to translate") for n in wordless
         ]
@@ -112,11 +114,5 @@ def _words(rows: Sequence[ParallelRow]) -> list[tuple[list[str], list[str]]]:
 
 
 def _evaluation_set(rows: Sequence[ParallelRow]) -> EvaluationSet:
-    from nivaradi.models.scores.wer import word_errors_by_sentence
-
-    def measure(pipeline: Pipeline) -> dict[str, Measured]:
-        sources, references = zip(*(row.texts for row in rows), strict=True)
-        outputs = [result.text for result in pipeline.process_many(sources, "translate")]
-        return {"wer": word_errors_by_sentence(references, outputs)}
-
-    return EvaluationSet(len(rows), measure, lower_is_better=True)
+    pairs = [row.texts for row in rows]
+    return EvaluationSet(len(rows), partial(measure, pairs=pairs), lower_is_better=True)
