@@ -17,13 +17,13 @@ def sigmoid(log_odds: Array) -> Array:
 
 
 def fit_logistic(
-    inputs: Array, targets: Array, pull: float, sample_weight: Array | float = 1.0
+    inputs: Array, targets: Array, l2_penalty: float, sample_weight: Array | float = 1.0
 ) -> Array:
-    """Weights for `inputs` [rows, features], by Newton's method. `pull` is the L2 penalty."""
+    """Weights for `inputs` [rows, features], by Newton's method."""
     weights = np.zeros(inputs.shape[1])
     for _ in range(_STEPS):
         probabilities = sigmoid(inputs @ weights)
-        gradient = inputs.T @ (sample_weight * (probabilities - targets)) + pull * weights
+        gradient = inputs.T @ (sample_weight * (probabilities - targets)) + l2_penalty * weights
         hessian = inputs.T * (sample_weight * probabilities * (1 - probabilities)) @ inputs
-        weights -= np.linalg.solve(hessian + pull * np.eye(len(weights)), gradient)
+        weights -= np.linalg.solve(hessian + l2_penalty * np.eye(len(weights)), gradient)
     return weights

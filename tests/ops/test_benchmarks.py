@@ -8,6 +8,7 @@ import json
 import runpy
 import sys
 from contextlib import nullcontext
+from functools import cache
 from io import StringIO
 from itertools import islice
 
@@ -108,7 +109,7 @@ def test_kafka_backlog(run_script, messages, shared_broker):
 def test_kafka(run_script, messages, shared_broker, what, row):
     assert row in run_script(
         "ops.benchmarks.kafka",
-        *(what, messages, "--rounds=1"),
+        *(what, messages, "--rounds=1", "--messages=2000"),
         running_broker=shared_broker,
         CONTENDERS=("nivaradi at-least-once",),
         NO_OP_MESSAGES=20_000,
@@ -134,7 +135,12 @@ def test_english_passages(run_script, thin_out):
 
 @pytest.mark.parametrize(("what", "row"), [("quality", "dakshina-test"), ("speed", "one comment")])
 def test_singlish(run_script, data, what, row):
-    assert row in run_script("ops.benchmarks.singlish", what, data, HELD_OUT=10)
+    from ops.benchmarks.singlish import translate
+
+    # It would start the command four times.
+    once = cache(lambda: translate(["mama gedara yanawa"]))
+    constants = {"HELD_OUT": 10, "translate": lambda *_: once()}
+    assert row in run_script("ops.benchmarks.singlish", what, data, **constants)
 
 
 def test_detection(run_script, data, thin_out):

@@ -31,11 +31,14 @@ def short_word_lists(monkeypatch):
 @pytest.fixture
 def eager():
     """For a step or two, building TensorFlow's graph takes longer than running without one."""
+    import keras
     import tensorflow
 
     tensorflow.config.run_functions_eagerly(True)
     yield
     tensorflow.config.run_functions_eagerly(False)
+    # The tagger's recipe sets bfloat16 for the whole process.
+    keras.config.set_dtype_policy("float32")
 
 
 def test_inputs(run_script, data, tmp_path):
