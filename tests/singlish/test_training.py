@@ -109,6 +109,15 @@ def test_a_translation_that_pairs_use_consistently_is_learnt(small, tmp_path):
     assert read_manifest(tmp_path / "out").scores["wer on held-out rows"] == 0
 
 
+def test_pairs_that_keep_english_can_still_spell_out_one_word(small, tmp_path):
+    rows = [(f"card eka {word} hodai", f"කාඩ් එක {word} හොඳයි") for word in ("song", "bank", "price")]
+    pairs = table(tmp_path / "pairs.tsv", [("romanized", "transliterated"), *rows])
+    run_cli("train", "singlish", "--base", small, "--pairs", pairs, "--out", tmp_path / "out")
+    assert translate(tmp_path / "out", "--keep-english", "card eka video hodai") == [
+        "කාඩ් එක video හොඳයි"
+    ]
+
+
 def test_a_format_1_folder_is_served_and_adapted_with_its_rulings(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("format1.tar.xz"), old := tmp_path / "old")
     assert read_manifest(old).format_version == 1

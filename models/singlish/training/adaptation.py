@@ -17,11 +17,16 @@ from nivaradi.models.singlish.candidates import CandidateGenerator, Slang, key_o
 from nivaradi.models.singlish.glossary import Glossary, GlossaryEntry
 from nivaradi.models.singlish.lattice import FirstPass
 from nivaradi.models.singlish.model import SinglishModel
-from nivaradi.models.singlish.script import is_sinhala
+from nivaradi.models.singlish.script import is_sinhala, is_well_formed
 from nivaradi.models.singlish.symbols import MARKS
 from nivaradi.models.singlish.training.alignment import align_pair
 from nivaradi.models.singlish.training.building import build, with_fitted_weights
-from nivaradi.models.singlish.training.cleaning import CleanPair, PairCleaner, Rendering
+from nivaradi.models.singlish.training.cleaning import (
+    CleanPair,
+    PairCleaner,
+    Rendering,
+    is_house_style,
+)
 from nivaradi.models.singlish.training.corpus import Pairs, tokens
 from nivaradi.models.singlish.training.counting import count_words, latin_only, word_pairs
 from nivaradi.models.singlish.training.data import Corpora, SentencePair
@@ -38,6 +43,8 @@ _PAIR_WEIGHT = 2
 """A user's pair counts as so many of those that the model was built from."""
 _CONSISTENT = 2, 0.6
 """A translation is learnt if it is used this often, and for this share of its English word."""
+_KEEPS_ENGLISH = 0.25
+"""Pairs that leave this share of English words in Latin letters are taken not to translate."""
 _KEPT_FILES = (files.RESCORER, files.CALIBRATION, files.CLAUSES, files.PRONUNCIATIONS)
 
 
@@ -140,12 +147,21 @@ def _learn(
 
     glossary = Glossary(counts.glossary)
     glossary.update(_consistent_entries(counts.glossary, filter(None, results)))
+    borrowed = _borrowed(clean, english)
+    for key, sinhala in borrowed.items():
+        # It is a Sinhala word from now on, and no longer a spelling of the English one.
+        glossary.update(
+            (word, entry._replace(loan=tuple(loan for loan in entry.loan if loan != sinhala)))
+            for word, entry in [*glossary.items()]
+            if sinhala in entry.loan
+        )
+        rulings.setdefault(key, (-1, sinhala))
     for key, sinhala in entries.items():
         glossary[key] = GlossaryEntry((sinhala,), (sinhala,), (), _loans(glossary, key))
     settled = {key: text for key, (_, text) in rulings.items()}
     settled |= {key: key for key in entries if " " not in key}
     lines = [
-        *(result.text for result in clean),
+        *([borrowed.get(word, word) for word in result.text] for result in clean),
         *map(tokens, [*data.text, *entries, *entries.values(), *settled.values()]),
     ]
     size = sum(map(len, lines))
@@ -174,6 +190,23 @@ def _english_only(counts: ModelCounts) -> set[str]:
     pairs = counts.taught + counts.decoded
     sinhala = {key for (key, text), n in pairs.items() if is_sinhala(text) and n > pairs[key, key]}
     return {*counts.english, *counts.glossary} - sinhala
+
+
+def _borrowed(pairs: Sequence[CleanPair], english: set[str]) -> dict[str, str]:
+    """In pairs that keep English as typed, the English words that they always spell in Sinhala."""
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for pair in pairs:
+        for rendering in pair.renderings:
+            uses[rendering.english][rendering.text] += 1
+    kept = sum(n for texts in uses.values() for text, n in texts.items() if text.isascii())
+    if kept < _KEEPS_ENGLISH * sum(texts.total() for texts in uses.values()):
+        return {}
+    return {
+        word: text
+        for word, texts in uses.items()
+        for text, count in texts.items()
+        if word in english and is_well_formed(text) and is_house_style(count, texts.total())
+    }
 
 
 def _consistent_entries(

@@ -21,8 +21,11 @@ _LEAST_ODDS = 0.02
 """A target must be at least this likely to be typed so, beside the model's own choice."""
 _MAX_UNEXPLAINED = 0.4
 """A pair with a greater share of words that do not match is a paraphrase, or misaligned."""
-_HOUSE_STYLE = 3, 0.75
-"""A variant spelling is kept if it is used this often, and in this share of the word's uses."""
+
+
+def is_house_style(count: int, uses: int) -> bool:
+    """Whether a spelling is used so consistently for its word that it is meant."""
+    return count >= max(3, 0.75 * uses)
 
 
 class Rendering(NamedTuple):
@@ -68,7 +71,7 @@ class PairCleaner:
             word
             for uses in variants.values()
             for word, count in uses.items()
-            if count >= max(_HOUSE_STYLE[0], _HOUSE_STYLE[1] * uses.total())
+            if is_house_style(count, uses.total())
         }
         untidy = [pair._replace(is_standard=False) for pair in pairs]
         return [self._clean(one, house_style) for one in label(self._first_pass, untidy)]
