@@ -67,8 +67,8 @@ def key_of(word: str) -> str:
 
 
 class CandidateGenerator:
-    beam = BeamWidth(known=18, unknown=3, margin=3.7)
-    margin = 4.0
+    beam = BeamWidth(known=15, unknown=2, margin=3.4)
+    margin = 3.2
     """In any one style, a word keeps the candidates that are within this of its best."""
 
     def __init__(self, model: SinglishModel, slang: Slang) -> None:
@@ -83,7 +83,7 @@ class CandidateGenerator:
         self.look_up = lru_cache(maxsize=30_000)(self._look_up)
         self.lm_words = lru_cache(maxsize=30_000)(self._lm_words)
 
-    def generate(self, keys: Iterable[str]) -> dict[str, list[Candidate]]:
+    def generate(self, keys: Iterable[str]) -> dict[str, Sequence[Candidate]]:
         """The candidates for each key, likeliest first. There is always one."""
         found = {key: self.look_up(key) for key in keys}
         unknown = [key for key, candidates in found.items() if not candidates]
@@ -91,13 +91,14 @@ class CandidateGenerator:
             found[key] = self.prune([*whole, *self.in_parts(key), *self.as_typo(key)])
         return found
 
-    def _look_up(self, key: str) -> list[Candidate]:
+    def _look_up(self, key: str) -> Sequence[Candidate]:
         found = []
         for row in self.model.candidates.keys(key + "\t"):
             _, numbers, text = row.split("\t")
             scores = tuple(map(_score_of, numbers[: len(STYLES)]))
             found.append(Candidate(text, *self.lm_words(text), scores, (), numbers[len(STYLES) :]))
-        return sorted(found, key=_highest, reverse=True)
+        # What is cached is in tuples, which the garbage collector soon stops visiting.
+        return tuple(sorted(found, key=_highest, reverse=True))
 
     def is_known(self, key: str) -> bool:
         return key in self.model.candidates
@@ -215,7 +216,7 @@ class CandidateGenerator:
             language = "typo in Sinhala" if is_sinhala(candidate.text) else "typo in English"
             yield self.adjust(candidate, (typo, 1), (language, 1))
 
-    def prune(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+    def prune(self, candidates: Sequence[Candidate]) -> Sequence[Candidate]:
         """The distinct candidates that are among the likeliest in some style."""
         by_style = zip(*[candidate.scores for candidate in candidates], strict=True)
         floors = [max(scores) - self.margin for scores in by_style]
@@ -223,7 +224,7 @@ class CandidateGenerator:
         for candidate in sorted(candidates, key=_highest, reverse=True):
             if candidate.text not in kept and any(map(ge, candidate.scores, floors)):
                 kept[candidate.text] = candidate
-        return list(kept.values())[:_MAX_CANDIDATES]
+        return tuple(kept.values())[:_MAX_CANDIDATES]
 
     def _lm_words(self, text: str) -> tuple[tuple[str, ...], float]:
         """The `words` and the `unigram` of a candidate with this text."""

@@ -32,7 +32,7 @@ MAX_CANDIDATES = max(style.max_candidates for style in STYLES)
 _SCORE, _UNIGRAM, _IS_LATIN, _IS_STOP, _HAS_CAPITAL = range(5)
 _DENSE = 23
 _ROW = np.dtype([("sparse", np.uint32, 9), ("dense", np.float32, _DENSE), ("variant", np.uint32)])
-_MARGIN = 4.5
+_MARGIN = 3.3
 """A candidate that is this far behind in context is not worth the network's time."""
 _RARE = -5.2
 """Words with a lower log10 probability share one embedding, and are known by their affixes."""

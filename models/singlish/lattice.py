@@ -22,8 +22,9 @@ _CODE = re.compile(r"[A-Za-z]{1,2}\d+[A-Za-z]?|\d+[A-Z]{1,2}")
 """`A4`, `s10` and `4K` name things."""
 _CACHE_SIZE = 12_000
 """Words, at about 5 KB each."""
-_ARC_MARGIN = 2.2
+_ARC_MARGIN = 1.7
 """Candidates that are further behind are not decoded. The rescorer can still choose them."""
+_NO_SLOTS = (None,) * len(STYLES)
 _PRIORS = [style.prior for style in STYLES]
 _BIASES = [style.bias for style in STYLES]
 
@@ -40,8 +41,8 @@ class Slot(Struct, gc=False):
     """Empty if there is nothing to convert."""
     style: int
     span: int
-    candidates: list[Candidate]
-    arcs: list[Arc]
+    candidates: Sequence[Candidate]
+    arcs: tuple[Arc, ...]
     encoded: bytes = b""
     """The rescorer keeps the candidates' context-free features here."""
 
@@ -69,9 +70,9 @@ class _Type(Struct, gc=False):
 
     typed: str
     key: str
-    candidates: list[Candidate]
+    candidates: Sequence[Candidate]
     style_scores: Sequence[float]
-    slots: list[Slot | None]  # for each style, once it is needed
+    slots: tuple[Slot | None, ...]  # for each style, once it is needed
 
 
 class FirstPass:
@@ -133,10 +134,10 @@ class FirstPass:
             candidates = self._typed(token, found[key]) if key else self._fixed(token)
             best = map(max, zip(*[candidate.scores for candidate in candidates], strict=True))
             scores = tuple(map(add, best, _BIASES)) if key else NO_SHIFTS
-            cache[token] = _Type(token, key, candidates, scores, [None] * len(STYLES))
+            cache[token] = _Type(token, key, tuple(candidates), scores, _NO_SLOTS)
         return cache
 
-    def _typed(self, token: str, candidates: list[Candidate]) -> list[Candidate]:
+    def _typed(self, token: str, candidates: Sequence[Candidate]) -> Sequence[Candidate]:
         if " " not in token:
             return candidates
         whole = (c for c in candidates if is_sinhala(c.text) and " " not in c.text)
@@ -165,18 +166,19 @@ class FirstPass:
             floor = candidates[0].scores[style] - self.generator.margin
             kept = candidates[: STYLES[style].max_candidates]
             candidates = [candidate for candidate in kept if candidate.scores[style] >= floor]
-        token.slots[style] = slot = make_slot(token.typed, token.key, style, span, candidates)
+        slot = make_slot(token.typed, token.key, style, span, candidates)
+        token.slots = (*token.slots[:style], slot, *token.slots[style + 1 :])
         return slot
 
 
-def make_slot(typed: str, key: str, style: int, span: int, candidates: list[Candidate]) -> Slot:
+def make_slot(typed: str, key: str, style: int, span: int, candidates: Sequence[Candidate]) -> Slot:
     floor = candidates[0].scores[style] - _ARC_MARGIN
     arcs: list[Arc] = [
         _IndexedArc(c.text, c.words, c.scores[style] - c.unigram, span=span, index=index)
         for index, c in enumerate(candidates)
         if c.scores[style] >= floor or not key
     ]
-    return Slot(typed, key, style, span, candidates, arcs)
+    return Slot(typed, key, style, span, tuple(candidates), tuple(arcs))
 
 
 def window_scores(language: kenlm.Model, paths: Sequence[BestPath]) -> list[float]:

@@ -58,8 +58,10 @@ class _Spellings:
 class TableBuilder(CandidateGenerator):
     """A generator whose table is in memory, where each candidate keeps its features."""
 
+    margin = 4.0
+
     def __init__(self, model: SinglishModel, slang: Slang, counts: ModelCounts) -> None:
-        self.table: dict[str, list[Candidate]] = {}
+        self.table: dict[str, Sequence[Candidate]] = {}
         super().__init__(model, slang)
         self.look_up = self._look_up  # type: ignore[assignment]
         self._counts = counts
@@ -71,7 +73,7 @@ class TableBuilder(CandidateGenerator):
         )
         self._chat, self._listed = _Spellings(weighted, counts.decoded), _Spellings(counts.listed)
 
-    def _look_up(self, key: str) -> list[Candidate]:
+    def _look_up(self, key: str) -> Sequence[Candidate]:
         return self.table.get(key, [])
 
     def is_known(self, key: str) -> bool:
