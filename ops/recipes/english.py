@@ -147,7 +147,7 @@ def calibrate(data: Path, out: Path) -> None:
     from nivaradi.models.tagger.training import rehearsal
     from nivaradi.plugins.correct import calibrating
 
-    calibrating.calibrate(out, [*dev_texts(data / "benchmarks")], from_base=False)
+    calibrating.calibrate(out, [*dev_texts(data / "benchmarks")])
     shipped: list[tuple[str, Split, int]] = [
         (rehearsal.REHEARSAL, "train", REHEARSAL_PAIRS),
         (rehearsal.VALIDATION, "dev", HELD_OUT_PAIRS),

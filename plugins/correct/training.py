@@ -140,7 +140,7 @@ def train_tagger(
     from nivaradi.models.tagger.training.data import TaggerData
     from nivaradi.models.tagger.training.rehearsal import REHEARSAL, VALIDATION, shipped_pairs
     from nivaradi.models.tagger.training.train import TaggerRecipe, train
-    from nivaradi.plugins.correct.calibrating import calibrate
+    from nivaradi.plugins.correct.calibrating import recalibrate
     from nivaradi.processors.correct.calibration import CorrectedText
 
     general_validation = [CorrectionRow(*pair) for pair in shipped_pairs(VALIDATION)]
@@ -158,8 +158,11 @@ def train_tagger(
         with training_progress() as advance:
             train(data, recipe, run.folder, sources, report_progress, advance)
         report_progress("Calibrating")
-        unseen = (*validation, *general_validation)
-        calibrate(run.folder, [CorrectedText([row.source], [[row.target]]) for row in unseen])
+        own, general = (
+            [CorrectedText([row.source], [[row.target]]) for row in part]
+            for part in (validation, general_validation)
+        )
+        recalibrate(run.folder, start or BUNDLED / "tagger", own, general)
 
 
 def _source(row: CorrectionRow) -> str:
