@@ -19,7 +19,7 @@ from nivaradi.processors.edits import (
     joint_score,
     overlaps,
     replaced_spans,
-    settle,
+    resolve_overlaps,
     shift_offsets,
     shift_spans,
     to_original,
@@ -161,7 +161,9 @@ class Draft:
         if not self.options.rewrite:
             return Result(id_, original, original, self.language, (), flags, errors)
         edits, confidence = tuple(self.edits), round(self.confidence, 4)
-        offered = tuple(settle(original, self.suggestions, edits)) if self.suggestions else ()
+        offered = (
+            tuple(resolve_overlaps(original, self.suggestions, edits)) if self.suggestions else ()
+        )
         return Result(
             id_, original, self.text, self.language, edits, flags, errors, offered, confidence
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from nivaradi.processors.edits import overlaps, settle
+from nivaradi.processors.edits import overlaps, resolve_overlaps
 from nivaradi.processors.message import ANY_SPAN, Edit, Span
 
 TOUCHES_PROTECTED, LOSES_DIGITS = "protected", "digits"
@@ -37,7 +37,7 @@ class EditPolicy:
                 edits = self._count(TOUCHES_PROTECTED, edits, kept)
             if _DIGIT.search(self.text):
                 edits = self._count(LOSES_DIGITS, edits, self._keeping_digits(edits))
-        return settle(self.text, edits, ())
+        return resolve_overlaps(self.text, edits, ())
 
     def _keeping_digits(self, edits: list[Edit]) -> list[Edit]:
         """A wrong word is a nuisance, but a lost figure changes a price, a dose or a time."""

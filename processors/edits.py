@@ -29,12 +29,14 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def settle(text: str, proposed: Iterable[Edit], protected: Sequence[Span | Edit]) -> list[Edit]:
+def resolve_overlaps(
+    text: str, proposed: Iterable[Edit], protected: Sequence[Span | Edit]
+) -> list[Edit]:
     """Sort edits, less those that change nothing, touch a protected span or overlap another.
 
     Of two that overlap, the one that starts first wins.
     """
-    settled = []
+    kept = []
     cursor = 0
     for edit in sorted(proposed, key=_position):
         start, end = edit.start, edit.end
@@ -44,9 +46,9 @@ def settle(text: str, proposed: Iterable[Edit], protected: Sequence[Span | Edit]
             continue
         if protected and overlaps(edit, protected):
             continue
-        settled.append(edit)
+        kept.append(edit)
         cursor = end
-    return settled
+    return kept
 
 
 def overlaps(place: Span | Edit, others: Sequence[Span | Edit]) -> bool:

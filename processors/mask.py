@@ -7,7 +7,7 @@ import regex
 from stdnum import luhn
 
 from nivaradi.processors.draft import Draft, Findings
-from nivaradi.processors.edits import apply_edits, settle
+from nivaradi.processors.edits import apply_edits, resolve_overlaps
 from nivaradi.processors.message import Edit
 
 MASK = "mask"
@@ -61,8 +61,10 @@ def find_details(text: str) -> list[Edit]:
         return []
     emails = (_edit(found.start("user"), found.end(), "EMAIL") for found in _EMAIL.finditer(text))
     # Of an address that begins with a phone number, the whole is masked.
-    addresses = settle(text, emails, ())
-    return settle(text, [*addresses, *settle(text, _numbers(text), addresses)], ())
+    addresses = resolve_overlaps(text, emails, ())
+    return resolve_overlaps(
+        text, [*addresses, *resolve_overlaps(text, _numbers(text), addresses)], ()
+    )
 
 
 def _numbers(text: str) -> Iterator[Edit]:

@@ -45,7 +45,7 @@ _CATCH_UP_SECONDS, _CATCH_UP_DEPTH = 1, 100
 
 
 class Bot:
-    """Use it with `async with`. Leaving the block drops what is queued, unless it has settled.
+    """Use it with `async with`. Leaving the block drops what is queued: `drain` first.
 
     A user's events in a chat are handled in order, and other users' concurrently. Screening
     has queues of its own, so that a deletion never waits behind a throttled reply.
@@ -121,7 +121,7 @@ class Bot:
             listening.cancel()
             with suppress(asyncio.CancelledError):
                 await listening
-        await self.settle()
+        await self.drain()
 
     async def catch_up(self) -> None:
         """Give a backlog a moment to shrink before more of it is fetched."""
@@ -129,7 +129,7 @@ class Bot:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._screening.drain(), _CATCH_UP_SECONDS)
 
-    async def settle(self) -> None:
+    async def drain(self) -> None:
         """Wait until every event so far has been dealt with."""
         while busy := [queues for queues in self._queues if queues.pending]:
             await busy[0].drain()

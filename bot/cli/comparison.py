@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 SHIPPED = "shipped"
 
 # Text, since a Path would not tell the word from the folder `./shipped`.
-RivalsOption = Annotated[
+ComparedModelsOption = Annotated[
     list[str] | None,
     typer.Option(
         "--model",

@@ -87,7 +87,7 @@ def encode(paths: Sequence[BestPath], language: kenlm.Model) -> EncodedPaths:
     starts, slot_of = sizes.cumsum() - sizes, np.repeat(np.arange(len(slots)), sizes)
     chosen = starts + choices
 
-    # Rows of the candidates that have rivals, and then of those that are still close in context.
+    # Rows of the words with several candidates, and then of those that are still close in context.
     kept = np.flatnonzero((is_word & (sizes > 1))[slot_of])
     window = np.array(window_scores(language, paths)).reshape(-1, 3)
     scores = np.column_stack([window.sum(1) + dense[kept, _SCORE] - dense[kept, _UNIGRAM], window])

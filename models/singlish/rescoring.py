@@ -29,7 +29,7 @@ _CROSSED = np.array(
 _CROSS_SALTS = np.arange(_CROSSED.shape[1], dtype=np.uint32) * np.uint32(0x9E3779B1)
 _TABLES = ("embeddings", "crosses")
 _SURE = 7.0
-"""Log-odds are capped at this, which is what a word with no rival gets."""
+"""Log-odds are capped at this, which is what a word with one candidate gets."""
 
 
 class NetworkInput(NamedTuple):

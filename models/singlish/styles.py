@@ -6,7 +6,7 @@ from typing import NamedTuple
 class TypingStyle(NamedTuple):
     name: str
     is_formal: bool
-    """Written Sinhala, with little English and few slips, rather than chat."""
+    """Written Sinhala, with little English and few typos, rather than chat."""
     prior: float
     """log10 of the odds on this style before a text is seen."""
     bias: float = 0

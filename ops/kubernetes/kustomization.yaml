@@ -6,7 +6,7 @@ resources: [deployment.yaml, scaling.yaml]
 images:
   - name: nivaradi
     newName: nivaradi
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: nivaradi
     literals:

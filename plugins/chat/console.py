@@ -122,7 +122,7 @@ class Console:
             self._forward()
         else:
             print(GUIDE)
-        await self._bot.settle()
+        await self._bot.drain()
 
     def _move(self, name: str, words: str) -> None:
         private = self._terminal.place.private if name == "as" else name == "private"
@@ -150,7 +150,7 @@ class Console:
         for user in users if are_new else ():
             self._join(user)
         for user in users if words else ():
-            await self._bot.settle()
+            await self._bot.drain()
             self._write(user, words or "")
 
     def _write(self, user: User, words: str, attached: Text | None = None, **details: Any) -> None:

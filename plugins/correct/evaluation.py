@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption, print_scores
-from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_comparison
+from nivaradi.bot.cli.comparison import ComparedModelsOption, open_systems, print_comparison
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_lines, read_records
 
@@ -140,7 +140,7 @@ def evaluate_correction(
     by_type: Annotated[
         bool, typer.Option("--by-type", help="Add ERRANT's scores by type.")
     ] = False,
-    models: RivalsOption = None,
+    models: ComparedModelsOption = None,
     config: ConfigOption = None,
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,

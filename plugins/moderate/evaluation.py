@@ -12,7 +12,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption
-from nivaradi.bot.cli.comparison import SHIPPED, RivalsOption, open_systems, print_side_by_side
+from nivaradi.bot.cli.comparison import (
+    SHIPPED,
+    ComparedModelsOption,
+    open_systems,
+    print_side_by_side,
+)
 from nivaradi.bot.resources import kind_of
 from nivaradi.plugins.moderate.rows import COLUMNS, LabelledRow, flags_of, read_labelled
 from nivaradi.processors.flags import ABUSE, DEFAULT_SENSITIVITY, SPAM, Sensitivity, may_act
@@ -34,7 +39,7 @@ def evaluate_moderation(
     sensitivity: Annotated[
         Sensitivity, typer.Option(help="Sets which flags count as acted on.")
     ] = DEFAULT_SENSITIVITY,
-    models: RivalsOption = None,
+    models: ComparedModelsOption = None,
     config: ConfigOption = None,
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nivaradi.bot.cli.common import ConfigOption, EncodingOption, JsonOption, OutOption
-from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_side_by_side
+from nivaradi.bot.cli.comparison import ComparedModelsOption, open_systems, print_side_by_side
 from nivaradi.bot.cli.verdict import EvaluationSet, ForceOption, hold_out, judged
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import Row, read_filled, read_texts
@@ -93,7 +93,7 @@ def train_normalization(
 
 def evaluate_normalization(
     file: Annotated[Path, typer.Argument(help="A table with the columns original and normalized.")],
-    models: RivalsOption = None,
+    models: ComparedModelsOption = None,
     config: ConfigOption = None,
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,

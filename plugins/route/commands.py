@@ -20,7 +20,7 @@ from nivaradi.bot.cli.common import (
     SeedOption,
     report_progress,
 )
-from nivaradi.bot.cli.comparison import RivalsOption, open_systems, print_side_by_side
+from nivaradi.bot.cli.comparison import ComparedModelsOption, open_systems, print_side_by_side
 from nivaradi.bot.cli.verdict import EvaluationSet, ForceOption, hold_out, judged, unseen_rows
 from nivaradi.bot.errors import NivaradiError
 from nivaradi.bot.files import read_records, read_texts
@@ -90,7 +90,7 @@ def evaluate_routing(
     expected: Annotated[
         Language | None, typer.Option(help="Route as `translate` or `correct` does.")
     ] = None,
-    models: RivalsOption = None,
+    models: ComparedModelsOption = None,
     config: ConfigOption = None,
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,

@@ -20,7 +20,13 @@ from nivaradi.models.spelling.words import (
 )
 from nivaradi.processors.caching import cache_by_size
 from nivaradi.processors.draft import Draft, Findings, Sentence
-from nivaradi.processors.edits import apply_edits, compose, settle, shift_spans, to_original
+from nivaradi.processors.edits import (
+    apply_edits,
+    compose,
+    resolve_overlaps,
+    shift_spans,
+    to_original,
+)
 from nivaradi.processors.message import Edit, Language, Span
 
 _OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\P{L}]")
@@ -105,7 +111,7 @@ class Passage:
             and change.rule not in ignored
             and self.fixed.isdisjoint(range(change.start, change.end))
         )
-        return settle(self._text, proposed, self._protected)
+        return resolve_overlaps(self._text, proposed, self._protected)
 
     def has_space_before(self, at: int) -> bool:
         return self._places[at - 1][1] < self._places[at][0]

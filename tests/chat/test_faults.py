@@ -25,7 +25,7 @@ async def test_one_persons_flood_is_cut_short_and_starves_nobody(world):
     for _ in range(40):
         await world.server.say(AMAL, SINGLISH, PRIVATE)
     await world.server.say(BIMAL, SINGLISH, PRIVATE)
-    await world.settle()
+    await world.drain()
     answers = [sent.text for sent in world.server.sent if sent.viewer == AMAL]
     assert answers[:5] == [SINHALA] * 5
     assert ["wait a minute" in text for text in answers[5:]] == [True]
@@ -52,7 +52,7 @@ async def test_a_groups_flood_is_cut_short_and_starves_neither_others_nor_its_ad
 async def test_a_message_that_is_deleted_meanwhile_does_no_harm(world):
     said = await world.server.say(AMAL, f"{world.server.mention(BOT)} {SINGLISH}")
     world.server.deleted.add(said.id)
-    await world.settle()
+    await world.drain()
     (reply,) = world.server.sent
     world.server.deleted.add(reply.id)
     assert await world.edit(said, f"{world.server.mention(BOT)} heta enna") == []

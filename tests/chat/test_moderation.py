@@ -173,7 +173,7 @@ async def test_a_recorded_message_that_is_edited_into_an_offence_earns_its_strik
 async def test_a_flood_earns_one_strike_and_its_tail_is_deleted(world):
     await world.enforce("Flood", "Ban")
     said = [await world.server.say(AMAL, f"line {number}") for number in range(25)]
-    await world.settle()
+    await world.drain()
     assert world.server.deleted == {message.id for message in said[9:]}
     assert (strikes(world), world.server.banned) == (1, set())
     assert len([sent for sent in world.server.sent if "Flood" in sent.text]) == 1
@@ -183,7 +183,7 @@ async def test_a_backlog_that_arrives_at_once_is_no_flood(world):
     await world.enforce("Flood", "Delete")
     for age in range(280, 0, -20):
         await world.server.say(AMAL, f"line {age}", age=age)
-    await world.settle()
+    await world.drain()
     assert world.query("SELECT * FROM cases") == []
 
 

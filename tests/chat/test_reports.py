@@ -305,12 +305,12 @@ async def test_a_ban_with_an_end_ends_even_after_a_restart(world):
     for length in ("1d", ""):
         await world.ask(ADMIN, f"/ban {BIMAL} {length}", kind="caption")
     world.connector.bot.housekeep()
-    await world.settle()
+    await world.drain()
     assert world.query("SELECT user FROM cases WHERE banned ORDER BY id") == [(AMAL,), (BIMAL,)]
     await world.restart()
     world.query(f"UPDATE cases SET banned_until = banned_until - 2 * {DAY} WHERE banned_until")
     world.connector.bot.housekeep()
-    await world.settle()
+    await world.drain()
     assert world.query("SELECT user FROM cases WHERE banned") == [(BIMAL,)]
     if server.name == "telegram":
         assert server.ban_ends == {(1, AMAL): pytest.approx(2 * DAY, abs=60), (1, BIMAL): None}

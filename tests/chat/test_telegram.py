@@ -139,7 +139,7 @@ async def test_albums_are_no_flood_but_stickers_are(world):
     for number in range(20):
         await world.server.say(AMAL, "", kind="caption", media_group_id=str(number // 10))
         await world.server.say(BIMAL, "", kind="caption")
-    await world.settle()
+    await world.drain()
     assert world.query("SELECT user, rule FROM cases") == [(BIMAL, "flood")]
 
 
@@ -160,10 +160,10 @@ async def test_a_group_that_becomes_a_supergroup_keeps_everything(world, learnt_
             message=late
             | ({"text": None, "migrate_to_chat_id": new} if learnt_from == "old chat" else {})
         )
-        await world.settle()
+        await world.drain()
     # A straggler from the old chat, and then the same news again.
     server.push(message=late | {"message_id": 501, "text": "hello"})
-    await world.settle()
+    await world.drain()
     await world.say(ADMIN, "", migrate_from_chat_id=old)
     assert (await world.ask(BIMAL, f"/fix {SINGLISH}")).text == "මම නිවසට යනවා"
     # Messages are numbered afresh, so the same number is a new offence.
@@ -199,7 +199,7 @@ async def test_the_whole_bot_sends_thirty_a_second_at_most(world):
     start = perf_counter()
     for user in range(200_000, 200_031):
         await world.server.say(user, SINGLISH, PRIVATE)
-    await world.settle()
+    await world.drain()
     assert len(world.server.sent) == 31
     assert world.server.sent[-1].time - start >= 1
 

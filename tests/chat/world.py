@@ -49,21 +49,21 @@ class World:
         await self.stop()
         await self.start()
 
-    async def settle(self):
+    async def drain(self):
         await self._unless_stopped(self.server.delivered())
-        await self.connector.bot.settle()
+        await self.connector.bot.drain()
 
     async def act(self, act):
         """Await something that a person does, and return the messages that it drew."""
         before = len(self.server.sent)
         await act
-        await self.settle()
+        await self.drain()
         return self.server.sent[before:]
 
     async def say(self, user, text, where=GROUP, **options):
         before = len(self.server.sent)
         said = await self.server.say(user, text, where, **options)
-        await self.settle()
+        await self.drain()
         said.replies = self.server.sent[before:]
         return said
 
@@ -76,13 +76,13 @@ class World:
         before = len(self.server.sent)
         for user in users:
             await self.server.enter(user, **options)
-        await self.settle()
+        await self.drain()
         return self.server.sent[before:]
 
     async def all_say(self, users, text):
         """At once, each with their own number in place of `{}`."""
         said = [await self.server.say(user, text.format(user)) for user in users]
-        await self.settle()
+        await self.drain()
         return said
 
     async def edit(self, said, text):

@@ -14,7 +14,7 @@ CASES = {
     "dropped vowels": ("mn heta enw", "මන් හෙට එනවා"),
     "bare consonants": ("mokkd krnna thynne", "මොකක්ද කරන්න තියෙන්නේ"),
     "stretched letters": ("godak lassanaiiiii", "ගොඩක් ලස්සනයි"),
-    "a slip of the finger": ("oyata kohomadq", "ඔයාට කොහොමද"),
+    "a typo": ("oyata kohomadq", "ඔයාට කොහොමද"),
     "shouting": ("API HETA ENAWA", "අපි හෙට එනවා"),
     "a vowel after a conjunct": ("kriyaava", "ක්‍රියාව"),
     "joiners": ("widyawa gana prashnayak", "විද්‍යාව ගැන ප්‍රශ්නයක්"),

@@ -10,7 +10,7 @@ from language_tool_python.exceptions import LanguageToolError
 from nivaradi.plugins.web.languagetool.document import AnnotationPart, Document
 from nivaradi.plugins.web.languagetool.matches import find_matches
 from nivaradi.processors import MAX_MESSAGE_LENGTH, Edit
-from nivaradi.processors.edits import apply_edits, settle
+from nivaradi.processors.edits import apply_edits, resolve_overlaps
 
 
 def cut(text, start=0, end=None):
@@ -213,7 +213,7 @@ def test_accepting_every_match_gives_the_results_text(data):
         Edit(start, min(start + length, len(text)), replacement, "x")
         for start, length, replacement in data.draw(st.lists(places, max_size=5))
     ]
-    edits = settle(text, proposed, [])
+    edits = resolve_overlaps(text, proposed, [])
     assert accept_all(text, find_matches(Document([AnnotationPart(text)]), edits)) == apply_edits(
         text, edits
     )
