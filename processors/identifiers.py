@@ -142,8 +142,10 @@ class IdentifierFinder:
             return len(word) > _LONGEST_ACRONYM or rate.as_a_word >= _KNOWN
         if word[0].isdigit():
             return False
+        if place.is_english:
+            return len(word) > _LONGEST_ACRONYM and rate.english >= _KNOWN
         least = max(_LEAST_RATE_BY_LENGTH.get(len(word), 0), _SURELY_SINHALA * rate.english)
-        return not place.is_english and rate.sinhala >= least
+        return rate.sinhala >= least
 
     def _secrets(self, text: str) -> Iterator[Span]:
         """A password may be any word at all. Only the words before it give it away."""

@@ -56,6 +56,9 @@ def is_safe(speller: Speller, words: list[str], proposal: Proposal, kind: str) -
         return False
     if not old:
         return proposal.words != (".",) and (proposal.start > 0 or kind != "punctuation")
+    # Among words in lower case, one in capitals may be a key, a status or a code.
+    if any(len(word) > 1 and word.isupper() for word in old):
+        return False
     # A replacement was seen in training, so it may be of a word that no dictionary has.
     taught = proposal.action is EditTag.REPLACE
     if not taught and not all(speller.knows(word) or not word[0].isalnum() for word in old):

@@ -133,3 +133,8 @@ def test_decomposed_accents_behave_as_composed_ones(pipeline, word, frame):
     )
     assert unicodedata.normalize("NFC", decomposed.text) == composed.text
     assert decomposed.language == composed.language
+
+
+@pytest.mark.parametrize("text", ["DELETE remove a row.", "Two ORDER are late, and one is PEND."])
+def test_an_english_word_alone_in_capitals_is_not_inflected(pipeline, text):
+    assert re.findall("[A-Z]{2,}", pipeline.process(text).text) == re.findall("[A-Z]{2,}", text)
