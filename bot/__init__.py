@@ -1,4 +1,4 @@
-"""The host: settings, plugins, the pipeline, the engine and the command line."""
+"""The core application: settings, plugin loading, the library's API, the workers and the CLI."""
 
 from typing import TYPE_CHECKING, Any
 

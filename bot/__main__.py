@@ -1,3 +1,5 @@
+"""Runs the command line, for `python -m nivaradi.bot`."""
+
 from nivaradi.bot.cli import main
 
 main()

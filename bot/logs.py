@@ -1,4 +1,4 @@
-"""Logging that holds no token and no message text."""
+"""Logging that holds no secret and no message text."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a processor is built from: the settings, and the model that fills each role."""
+"""Loads the model for each task, the user's or the shipped one, for pipeline stages to use."""
 
 from __future__ import annotations
 

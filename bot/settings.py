@@ -1,4 +1,4 @@
-"""The schema of the settings, and the options that each command makes of them."""
+"""The schema of the settings, and the options that fix, translate and the others stand for."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""The signals that ask the program to end."""
+"""Lists the termination signals to handle: SIGTERM and SIGHUP, unless they are ignored."""
 
 import signal
 import sys

@@ -1,4 +1,4 @@
-"""Looks up the registered stages by name, and by what they produce."""
+"""Orders the pipeline's stages for a request, adding masking and routing where they are needed."""
 
 from collections.abc import Iterable, Sequence
 

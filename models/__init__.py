@@ -1,4 +1,4 @@
-"""Text models that know nothing of messages: a folder each, inference beside training."""
+"""The NLP models, each with its training and inference code. None depends on the bot."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Feature hashing (Weinberger et al. 2009) of character n-grams, and a cache of word vectors."""
+"""Feature hashing of character n-grams, and a cache of the arrays computed for each word."""
 
 from collections.abc import Callable, Sequence
 
