@@ -17,8 +17,10 @@ os.environ["PYTHONPATH"] = SITE
 
 forget_settings()
 
-# A shell's background job ignores SIGINT, and so would each command that a test interrupts.
+# A background job ignores SIGINT, and nohup SIGHUP. So would each command that a test signals.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 hypothesis.settings.register_profile(
     "seeded",
