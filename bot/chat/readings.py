@@ -1,4 +1,4 @@
-"""A fixed text as a reply, with buttons that choose another reading for each doubtful word."""
+"""Replies with the corrected text, and buttons to pick alternatives for low-confidence edits."""
 
 from msgspec.structs import replace
 

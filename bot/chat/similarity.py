@@ -1,4 +1,4 @@
-"""Near-duplicate detection: whether one message is a copy of another, and what it links to."""
+"""Detects near-duplicate messages, and extracts links, addresses, @names and phone numbers."""
 
 from hashlib import blake2b
 

@@ -1,4 +1,4 @@
-"""Removes masked values from the input's own cells, since those are written out too."""
+"""Redacts personal data from the input columns that are copied to the output."""
 
 from nivaradi.bot.cli.sources import ProcessedRow, TextInput
 from nivaradi.bot.files.cells import map_strings

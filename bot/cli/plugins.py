@@ -1,4 +1,4 @@
-"""`nivaradi plugins`."""
+"""The `nivaradi plugins` command: lists loaded plugins, what they add, and any broken ones."""
 
 from nivaradi.bot.registry import registry
 

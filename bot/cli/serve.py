@@ -1,4 +1,4 @@
-"""`nivaradi serve`."""
+"""The `nivaradi serve` command: runs the configured connectors, metrics and health checks."""
 
 from nivaradi.bot.cli.common import ConfigOption, ModelsOption, read_settings
 

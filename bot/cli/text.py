@@ -1,4 +1,4 @@
-"""The five text commands, which differ only in the stages that they run."""
+"""The `fix`, `translate`, `correct`, `normalize` and `moderate` commands."""
 
 import os
 import stat

@@ -1,4 +1,4 @@
-"""How every `train` ends: the new model is compared with the old on rows that it has not seen."""
+"""Compares a newly trained model with the old on held-out data, and saves it if it passes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Runs the pipeline on every core, off the event loop, with people ahead of bulk."""
+"""Runs the pipeline in worker processes, serving interactive requests before bulk jobs."""
 
 from nivaradi.bot.engine.engine import Engine, OverloadedError
 from nivaradi.bot.engine.queue import Lane

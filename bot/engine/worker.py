@@ -1,4 +1,4 @@
-"""The worker process: it loads a runner, then answers batches until the engine hangs up.
+"""The worker process: loads the pipeline, then processes batches until the engine disconnects.
 
 Requests and replies are pickled, each behind its length. The process is a fresh interpreter, since
 a fork of the engine would inherit the connectors' sockets and threads. Where it safely can, it

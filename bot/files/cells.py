@@ -1,4 +1,4 @@
-"""A cell is a string. These kinds of string also carry what their source format knew of it."""
+"""String subclasses for table cells that keep their original type, raw JSON or markup."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Files that mix messages with other text: as a table, or written back with new messages."""
+"""Helpers that read messages from chat exports and subtitles, and splice results back in."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""The classifier behind the abuse and spam scores: one small network for all three scripts."""
+"""The abuse and spam classifier: a small CNN for Sinhala, romanized Sinhala and English."""

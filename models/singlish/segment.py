@@ -1,4 +1,4 @@
-"""The unit of the converter's output."""
+"""`Segment`: the converter's output for a span of tokens, with confidence and alternatives."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""Packs what the rescorer must know of a candidate's derivation into a few ASCII characters.
+"""Encodes a candidate's origin, channel cost and counts as six characters for the rescorer.
 
 The table of frequent words stores this in place of the candidate's features.
 """

@@ -1,4 +1,4 @@
-"""What the converter and its language model see in place of things that are not words."""
+"""Placeholder tokens for punctuation, numbers, links and rare words in the language model."""
 
 from nivaradi.models.singlish.script import is_sinhala
 

@@ -1,4 +1,4 @@
-"""Parses the arguments of moderation commands: a member, a duration, a place."""
+"""Parses the arguments of moderation commands: a member, a duration, a channel or topic."""
 
 import regex
 

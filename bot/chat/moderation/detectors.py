@@ -1,4 +1,4 @@
-"""Runs the pipeline's detectors for one chat, and says where and to whom its rules apply."""
+"""Runs a chat's moderation detectors, and checks which channels and members are exempt."""
 
 from collections.abc import Iterable
 

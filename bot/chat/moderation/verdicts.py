@@ -1,4 +1,4 @@
-"""Applies admins' verdicts to copies: those of a Wrong text pass, and spam or abuse is deleted."""
+"""Applies admins' verdicts to near-duplicates: allows false positives, deletes spam or abuse."""
 
 from collections.abc import Sequence
 

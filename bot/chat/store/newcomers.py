@@ -1,4 +1,4 @@
-"""The members who joined a chat lately: when, and how far each has come. Ids only."""
+"""Stores new members' join times, join-check status and counts of messages that passed."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Improves embeddings that come from a small corpus. The paper has no such steps."""
+"""Adds shared words and character trigrams to small-corpus embeddings (not in the paper)."""
 
 from zlib import crc32
 
