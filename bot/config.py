@@ -53,7 +53,7 @@ def load_settings(path: Path | None = None, models: Iterable[Path] = ()) -> Sett
         raise NivaradiError(f"Bad setting: {error}. A table is given as JSON.") from None
     plugin_sections = tuple(values.pop(name) for name in registry().sections)
     settings = Settings(**values, plugin_sections=plugin_sections)
-    return settings.changed("pipeline", models=(*settings.pipeline.models, *models))
+    return settings.with_overrides("pipeline", models=(*settings.pipeline.models, *models))
 
 
 def _read_file(path: Path) -> dict[str, Any]:

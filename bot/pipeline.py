@@ -105,7 +105,7 @@ class Pipeline:
         with self._starting:
             if not (self._background and self._background.is_running):
                 self._background = BackgroundEngine(
-                    self.settings.changed("pipeline", stages=stages)
+                    self.settings.with_overrides("pipeline", stages=stages)
                 )
                 weakref.finalize(self, self._background.close)
             return self._background

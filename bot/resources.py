@@ -32,14 +32,14 @@ class Resources:
 
     def model(self, role: str) -> Any:
         """The user's model for the role, or else the bundled one, which loads on first use."""
-        return self._filling(role)[1]
+        return self._model_for(role)[1]
 
     def processor(self, role: str) -> Processor:
         """A processor around the role's model, as that model's kind builds it."""
-        kind, model = self._filling(role)
+        kind, model = self._model_for(role)
         return kind.build_processor(model, self)
 
-    def _filling(self, role: str) -> tuple[ModelKind, Any]:
+    def _model_for(self, role: str) -> tuple[ModelKind, Any]:
         if role not in self._loaded:
             for kind in registry().model_kinds.values():
                 if kind.role == role and kind.bundled:

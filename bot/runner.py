@@ -100,7 +100,7 @@ class Runner:
             draft.planned = planned
         for stage in stages:
             if Output.MASKS not in stage.produces:
-                yield from self._run_stage(stage, _wanted_by(stage, drafts))
+                yield from self._run_stage(stage, _in_languages_of(stage, drafts))
         return drafts
 
     def _mask(self, stage: Stage, drafts: list[Draft]) -> list[Draft]:
@@ -124,7 +124,9 @@ class Runner:
         for draft in long:
             found = []
             for offset, part in parts.split(draft):
-                found += [(offset, f) for _, f in self._process(stage, _wanted_by(stage, [part]))]
+                found += [
+                    (offset, f) for _, f in self._process(stage, _in_languages_of(stage, [part]))
+                ]
                 if part.errors:
                     draft.errors += part.errors
                     break
@@ -172,7 +174,7 @@ def _refusal(message: Message) -> Result | None:
     return None
 
 
-def _wanted_by(stage: Stage, drafts: list[Draft]) -> list[Draft]:
+def _in_languages_of(stage: Stage, drafts: list[Draft]) -> list[Draft]:
     if not (languages := stage.languages):
         return drafts
     return [draft for draft in drafts if any(s.language in languages for s in draft.sentences)]

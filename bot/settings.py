@@ -178,7 +178,7 @@ class Settings(Section):
             chosen["stages"] = tuple(name for name in chosen["stages"] if name != _MASK)
         return replace(configured, **chosen)
 
-    def changed(self, section: str, **values: Any) -> Self:
+    def with_overrides(self, section: str, **values: Any) -> Self:
         """A copy in which one of the host's sections has these values."""
         return self.model_copy(update={section: getattr(self, section).model_copy(update=values)})
 

@@ -12,7 +12,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _OPENING, _CLOSING = "\x02", "\x03"
 
 
-def starts_of(lengths: Sequence[int] | Indexes) -> Indexes:
+def start_offsets(lengths: Sequence[int] | Indexes) -> Indexes:
     """Where each of several runs begins when they are laid end to end."""
     sizes = np.asarray(lengths, np.intp)
     starts: Indexes = sizes.cumsum() - sizes
@@ -40,7 +40,7 @@ def ngram_buckets(words: Sequence[str], longest: int, bits: int) -> tuple[Indexe
     return buckets.T, ends - lengths
 
 
-class WordMemo:
+class WordCache:
     """Caches a vector for each word, and computes the missing vectors of a batch together."""
 
     def __init__(

@@ -10,7 +10,7 @@ def _table(entries: str) -> dict[str, str]:
     return dict(entry.split(":") for entry in entries.split())
 
 
-# Capitals stand for the sounds on which typists differ. A `Habit` says how each is typed.
+# Capitals stand for the sounds on which typists differ. A `TypingStyle` says how each is typed.
 _CONSONANTS = _table(
     "ක:k ඛ:kH ග:g ඝ:gH ඞ:n ඟ:Ng ච:ch ඡ:ch ජ:j ඣ:jH ඤ:kn ඥ:gn ඦ:Nj ට:t ඨ:tH ඩ:d ඪ:dH ණ:n ඬ:Nd "
     "ත:T ථ:th ද:d ධ:dH න:n ඳ:Nd ප:p ඵ:pH බ:b භ:bH ම:m ඹ:Mb ය:y ර:r ල:l ව:W ශ:S ෂ:S ස:s හ:h ළ:l ෆ:f"
@@ -25,7 +25,7 @@ _INNER_VOWEL = re.compile("(?<=.)[aeiou]")
 
 
 @dataclass(frozen=True)
-class Habit:
+class TypingStyle:
     """How one person types. The defaults are the commonest spelling in chat."""
 
     open_e: str = "e"
@@ -45,7 +45,7 @@ class Habit:
     """The chance that any vowel but a word's first letter is left out."""
 
     @classmethod
-    def draw(cls, random: Random) -> "Habit":
+    def sample(cls, random: Random) -> "TypingStyle":
         """A typist picked at random, with habits about as common as they are in comments."""
         return cls(
             open_e=random.choices(["e", "a", "ae"], [46, 50, 4])[0],
@@ -61,18 +61,18 @@ class Habit:
         )
 
 
-def romanize(text: str, habit: Habit | None = None, random: Random | None = None) -> str:
+def romanize(text: str, style: TypingStyle | None = None, random: Random | None = None) -> str:
     """Rewrite the Sinhala words of `text`. Vowels are dropped only when `random` is given."""
-    habit = habit or Habit()
-    letters = _letters(habit)
+    style = style or TypingStyle()
+    letters = _letters(style)
 
     def spell(match: re.Match[str]) -> str:
         word = _SYLLABLE.sub(_sounds, match[0]).translate(letters)
         if word.endswith(("ayi", "uyi", "oyi", "eyi")):
-            word = word[:-2] + habit.final_yi
+            word = word[:-2] + style.final_yi
         if random is not None:
-            word = _drop(_INNER_A, word, habit.drops_a, random)
-            word = _drop(_INNER_VOWEL, word, habit.drops_vowels, random)
+            word = _drop(_INNER_A, word, style.drops_a, random)
+            word = _drop(_INNER_VOWEL, word, style.drops_vowels, random)
         return word
 
     return _WORD.sub(spell, text)
@@ -85,10 +85,10 @@ def _sounds(syllable: re.Match[str]) -> str:
 
 
 @cache
-def _letters(habit: Habit) -> dict[int, str]:
-    optional = "AEIOU" * habit.long_vowels + "H" * habit.aspirates + "MN" * habit.half_nasals
+def _letters(style: TypingStyle) -> dict[int, str]:
+    optional = "AEIOU" * style.long_vowels + "H" * style.aspirates + "MN" * style.half_nasals
     typed = {sound: sound.lower() if sound in optional else "" for sound in "AEIOUHMN"}
-    typed |= {"Æ": habit.open_e, "T": habit.dental_t, "W": habit.w, "S": habit.sh}
+    typed |= {"Æ": style.open_e, "T": style.dental_t, "W": style.w, "S": style.sh}
     return {ord(sound): letters for sound, letters in typed.items()}
 
 

@@ -29,9 +29,9 @@ DEFAULT_SENSITIVITY = Sensitivity.MEDIUM
 
 REPORT_THRESHOLD = 0.5
 THRESHOLDS = {
-    Sensitivity.LOW: {ABUSE: 0.97, SPAM: 0.98, ADVERT: 0.95},
-    Sensitivity.MEDIUM: {ABUSE: 0.88, SPAM: 0.94, ADVERT: 0.8},
-    Sensitivity.HIGH: {ABUSE: 0.75, SPAM: 0.8, ADVERT: 0.6},
+    Sensitivity.LOW: {ABUSE: 0.97, SPAM: 0.99, ADVERT: 0.95},
+    Sensitivity.MEDIUM: {ABUSE: 0.92, SPAM: 0.96, ADVERT: 0.8},
+    Sensitivity.HIGH: {ABUSE: 0.8, SPAM: 0.85, ADVERT: 0.6},
 }
 """The score from which a model's flag is sure enough to act on. See docs/detection.md."""
 ACT_THRESHOLDS = THRESHOLDS[DEFAULT_SENSITIVITY]

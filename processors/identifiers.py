@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from nivaradi.models.hashing import Floats, WordMemo
+from nivaradi.models.hashing import Floats, WordCache
 from nivaradi.models.normalization import Normalizer
 from nivaradi.models.routing import Router
 from nivaradi.models.routing.origins import ENGLISH, NAME, SINHALA
@@ -73,7 +73,7 @@ class IdentifierFinder:
     def __init__(self, router: Router, normalizer: Normalizer) -> None:
         self._origins, self._acronyms = router.origins, router.acronyms
         self._normalizer = normalizer
-        self._memo = WordMemo(self._look_up, len(_Rates._fields))
+        self._word_cache = WordCache(self._look_up, len(_Rates._fields))
 
     def find(
         self, text: str, sentences: Sequence[Sentence], tokens: Sequence[Sequence[Token]]
@@ -169,7 +169,7 @@ class IdentifierFinder:
         return rate.sinhala < max(rate.english, rate.name, _KNOWN) and rate.english < _COMMON
 
     def _rates(self, words: list[str]) -> dict[str, _Rates]:
-        rows = self._memo.rows(words).tolist() if words else []
+        rows = self._word_cache.rows(words).tolist() if words else []
         return {word: _Rates(*row) for word, row in zip(words, rows, strict=True)}
 
     def _look_up(self, words: list[str]) -> Floats:

@@ -50,7 +50,9 @@ def open_systems(config: Path | None, models: Sequence[str] | None) -> list[Name
     for name in models or ():
         if name == SHIPPED:
             systems.append(
-                NamedPipeline(name, Pipeline(read_settings(config).changed("pipeline", models=())))
+                NamedPipeline(
+                    name, Pipeline(read_settings(config).with_overrides("pipeline", models=()))
+                )
             )
         elif name not in shared:
             systems.append(NamedPipeline(name, open_pipeline(config, map(Path, [*shared, name]))))

@@ -187,7 +187,7 @@ def _process(
         from nivaradi.bot.engine.background import BackgroundEngine
 
         with closing(
-            BackgroundEngine(settings.changed("pipeline", stages=options.stages))
+            BackgroundEngine(settings.with_overrides("pipeline", stages=options.stages))
         ) as engine:
             yield from (source.attach(rows, results) for rows, results in engine.stream(batches))
 

@@ -206,7 +206,7 @@ def _pipeline(model: Path | None) -> Pipeline:
     from nivaradi.bot.pipeline import Pipeline
     from nivaradi.bot.settings import Settings
 
-    return Pipeline(Settings().changed("pipeline", models=(model,) if model else ()))
+    return Pipeline(Settings().with_overrides("pipeline", models=(model,) if model else ()))
 
 
 def _print_unused(rows: Sequence[tuple[str, str]], overflow: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from nivaradi.models.folder import verify
-from nivaradi.models.hashing import Floats, WordMemo
+from nivaradi.models.hashing import Floats, WordCache
 from nivaradi.models.logistic import Array
 from nivaradi.models.moderation.features import features
 from nivaradi.models.moderation.network import TextCnn
@@ -40,7 +40,7 @@ class TextClassifier:
         self.bits = len(table).bit_length() - 1
         self.outputs = calibration.shape[1]
         self._format_1 = False
-        self._memo = WordMemo(self._vectors, table.shape[1])
+        self._word_cache = WordCache(self._vectors, table.shape[1])
 
     @classmethod
     def quantized(cls, embeddings: Array, network: TextCnn, calibration: Array) -> "TextClassifier":
@@ -81,7 +81,9 @@ class TextClassifier:
         logits = np.full((len(texts), self.outputs), -np.inf)
         word_logits: Array = np.zeros((0, self.outputs))
         if words := [word for text in texts for word in text]:
-            raw, word_logits = self.network.logits(self._memo.rows(words), lengths[lengths > 0])
+            raw, word_logits = self.network.logits(
+                self._word_cache.rows(words), lengths[lengths > 0]
+            )
             slopes, intercepts = self.calibration
             logits[lengths > 0] = raw * slopes + intercepts
         bounds = pairwise([0, *lengths.cumsum().tolist()])

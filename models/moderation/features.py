@@ -12,7 +12,7 @@ from zlib import crc32
 import numpy as np
 import regex
 
-from nivaradi.models.hashing import Indexes, ngram_buckets, starts_of
+from nivaradi.models.hashing import Indexes, ngram_buckets, start_offsets
 from nivaradi.models.moderation.letters import INVISIBLE, LEETSPEAK, LETTER, plain
 from nivaradi.models.romanize import romanize
 
@@ -85,4 +85,4 @@ def features(words: Sequence[str], bits: int, format_1: bool = False) -> tuple[I
     buckets[:, 0] = 0
     buckets[starts, 0] = [1 + crc32(form.encode(errors="replace")) % (2**bits - 1) for form in both]
     counts = np.add.reduceat(np.count_nonzero(buckets, axis=1), starts[::2])
-    return buckets[buckets > 0], starts_of(counts)
+    return buckets[buckets > 0], start_offsets(counts)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nivaradi.models.hashing import Indexes, starts_of
+from nivaradi.models.hashing import Indexes, start_offsets
 from nivaradi.models.logistic import Array
 
 
@@ -32,7 +32,7 @@ class TextCnn:
 
         `vectors` [words, width] holds texts of one word or more, laid end to end.
         """
-        starts = starts_of(lengths)
+        starts = start_offsets(lengths)
         before = np.arange(len(vectors)) - starts.repeat(lengths)
         after = lengths.repeat(lengths) - 1 - before
         states = vectors

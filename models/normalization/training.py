@@ -20,7 +20,7 @@ from nivaradi.models.normalization.normalizer import (
     ContextRule,
     NormalizationTables,
 )
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.romanize import TypingStyle, romanize
 
 _WORD = re.compile(r"[A-Za-z0-9]+(?:'[a-z]+)?")
 _INNER_VOWELS = re.compile(r"(?<=.)[aeiou]+")
@@ -141,11 +141,13 @@ def _dominates(count: int, competitors: Iterable[int]) -> bool:
 
 def _full_spellings(lines: Iterable[str]) -> set[str]:
     words = " ".join({word for line in lines for word in line.split()})
-    habits = product("ae", ("t", "th"), (False, True))
+    styles = product("ae", ("t", "th"), (False, True))
     return {
         spelling
-        for open_e, dental_t, half_nasals in habits
-        for spelling in romanize(words, Habit(open_e, dental_t, half_nasals=half_nasals)).split()
+        for open_e, dental_t, half_nasals in styles
+        for spelling in romanize(
+            words, TypingStyle(open_e, dental_t, half_nasals=half_nasals)
+        ).split()
         if re.search("[aeiou]", spelling)
     }
 

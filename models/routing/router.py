@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nivaradi.models.folder import BUNDLED
-from nivaradi.models.hashing import Floats, WordMemo, starts_of
+from nivaradi.models.hashing import Floats, WordCache, start_offsets
 from nivaradi.models.routing.acronyms import load_acronyms
 from nivaradi.models.routing.homographs import is_only_sinhala, opens_as_sinhala
 from nivaradi.models.routing.origins import (
@@ -82,7 +82,7 @@ class Router:
         self._capitalised[NAME] += _CAPITALISED_NAMES
         # Column 1, English with none of its own words, gains nothing by a capital.
         self._capitalised[:, 1] = self._plain[:, 1] * (1 - _CAPITALISED_NAMES)
-        self._memo = WordMemo(self._word_scores, mixtures.shape[1] + 2)
+        self._word_cache = WordCache(self._word_scores, mixtures.shape[1] + 2)
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Router":
@@ -125,7 +125,7 @@ class Router:
         has, and in which every word is plainly Sinhala.
         """
         words = [word for sentence in sentences for word in _informative_case(sentence)]
-        sums = np.add.reduceat(self._memo.rows(words), starts_of([*map(len, sentences)]))
+        sums = np.add.reduceat(self._word_cache.rows(words), start_offsets([*map(len, sentences)]))
         # A sentence needs a word of its language's own: take away the chance that it has none.
         whole, borrowed = sums[:, :-2:2], sums[:, 1:-2:2]
         styles = (

@@ -58,5 +58,5 @@ def scores(outputs: list[tuple[Row, str]]) -> dict[str, float]:
 
 if __name__ == "__main__":
     given = passages("test" if sys.argv[1] == "test" else "dev")
-    settings = load_settings().changed("pipeline", models=sys.argv[2:])
+    settings = load_settings().with_overrides("pipeline", models=sys.argv[2:])
     print(json.dumps(scores([*corrected(Pipeline(settings), given)])))

@@ -11,7 +11,7 @@ from nivaradi.bot.config import load_settings
 
 app = FastAPI()
 # uvicorn has a process on each core already.
-pipeline = Pipeline(load_settings().changed("engine", workers=1))
+pipeline = Pipeline(load_settings().with_overrides("engine", workers=1))
 pipeline.start_workers()
 
 

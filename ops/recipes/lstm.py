@@ -23,7 +23,7 @@ from nivaradi.bot.files import read_records
 from nivaradi.models.folder import MANIFEST
 from nivaradi.models.lstm.model import CURVES
 from nivaradi.models.lstm.settings import Architecture
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.romanize import TypingStyle, romanize
 from nivaradi.plugins.lstm.train import train_lstm
 from nivaradi.plugins.translate.evaluation import evaluate_translation
 from ops.recipes.inputs import WRITTEN_CHAT, check_inputs
@@ -76,7 +76,7 @@ def everyday_corpus(sinhala: Path, random: Random) -> list[list[str]]:
     pairs = pairs_in(sinhala / "code-mixed/train.tsv", "translated")
     pairs += pairs_in(sinhala / "everyday/students-train.tsv.xz", "student")
     for _, (line,) in read_records(WRITTEN_CHAT, ["sinhala"]):
-        typed = romanize(_TYPED_OR_TRANSLATED.sub(r"\1", line), Habit.draw(random), random)
+        typed = romanize(_TYPED_OR_TRANSLATED.sub(r"\1", line), TypingStyle.sample(random), random)
         pairs.append([typed, _TYPED_OR_TRANSLATED.sub(r"\2", line)])
     return pairs
 

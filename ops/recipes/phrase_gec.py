@@ -23,13 +23,13 @@ import typer
 from nivaradi.bot.cli.common import open_pipeline, report_progress
 from nivaradi.bot.files import read_lines, read_records
 from nivaradi.models import ngram
+from nivaradi.models.checkpoints import Checkpoints
 from nivaradi.models.phrase_gec.model import WORD_MODEL
 from nivaradi.models.phrase_gec.segmentation import BpeSegmenter
 from nivaradi.models.phrase_gec.settings import Method, PhraseGecSettings, Refinement, SpellingOrder
 from nivaradi.models.phrase_gec.training.monolingual import MonolingualCorpus, learn_segmenter
 from nivaradi.models.phrase_gec.training.refinement import IterativeRefinement, TunedIteration
 from nivaradi.models.spelling.words import split
-from nivaradi.models.stages import Stages
 from nivaradi.plugins.correct.evaluation import Benchmark, read_benchmark
 from nivaradi.plugins.phrase_gec.commands import read_dev
 from ops.recipes.inputs import check_inputs
@@ -93,9 +93,9 @@ class Study:
                 segments[language, reference].append(output)
         return segments
 
-    def stages(self, *names: str) -> Stages:
+    def stages(self, *names: str) -> Checkpoints:
         (folder := self.work.joinpath(*names)).mkdir(parents=True, exist_ok=True)
-        return Stages(folder, report)
+        return Checkpoints(folder, report)
 
     def outputs(self, source: str) -> list[str]:
         """Those from one language or, for each sentence, `any` one or the `weakest`.

@@ -14,7 +14,7 @@ from rapidfuzz.distance import OSA
 
 from nivaradi.bot.files import read_lines
 from nivaradi.models.folder import Source, copy_model, read_manifest
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.romanize import TypingStyle, romanize
 from nivaradi.models.routing.acronyms import find_acronyms
 from nivaradi.models.routing.corpus import count_words, frequencies, without_loans, words_of
 from nivaradi.models.routing.training import train
@@ -119,15 +119,17 @@ def suffixed(english: Counter[str]) -> Counter[str]:
 
 def romanized_vocabulary(path: Path, random: Random) -> Counter[str]:
     """Formal and vowel-less spellings, which comments have too few of."""
-    habits = [Habit.draw(random) for _ in range(200)]
-    habits += [Habit(long_vowels=True, w="v", aspirates=True, half_nasals=True, open_e="ae")] * 30
-    habits += [Habit(drops_vowels=0.9)] * 15
+    styles = [TypingStyle.sample(random) for _ in range(200)]
+    styles += [
+        TypingStyle(long_vowels=True, w="v", aspirates=True, half_nasals=True, open_e="ae")
+    ] * 30
+    styles += [TypingStyle(drops_vowels=0.9)] * 15
     counts: Counter[str] = Counter()
     for rank, line in enumerate(islice(read_lines(path), 1, 60_000)):
         word, count, *_ = line.split("\t")
-        typists = random.sample(habits, 40 if rank < 2000 else 4)
-        for habit in typists:
-            counts[romanize(word, habit, random)] += int(count) * 40 // len(typists)
+        typists = random.sample(styles, 40 if rank < 2000 else 4)
+        for style in typists:
+            counts[romanize(word, style, random)] += int(count) * 40 // len(typists)
     return count_words(f"{word}\t{count}" for word, count in counts.items())
 
 

@@ -67,7 +67,7 @@ def run_console(settings: Settings, database: Path | None) -> None:
     # The loop runs only between lines, so that reading one is as plain as in any other program.
     with asyncio.Runner() as runner:
         try:
-            engine = Engine(settings.changed("engine", workers=1))
+            engine = Engine(settings.with_overrides("engine", workers=1))
             runner.run(stack.enter_async_context(engine))
             bot = runner.run(stack.enter_async_context(Bot(terminal, engine, unlimited, database)))
             runner.run(engine.warm_up())

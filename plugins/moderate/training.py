@@ -132,7 +132,7 @@ def _not_learnt(rows: Sequence[LabelledRow], kind: str, model: Path) -> list[tup
     from nivaradi.bot.pipeline import Pipeline
     from nivaradi.bot.settings import Settings
 
-    flags = flags_of(rows, kind, Pipeline(Settings().changed("pipeline", models=(model,))))
+    flags = flags_of(rows, kind, Pipeline(Settings().with_overrides("pipeline", models=(model,))))
     return [
         (row.place, "it is not flagged" if row.label else "it is still flagged")
         for row, found in zip(rows, flags, strict=True)

@@ -3,7 +3,7 @@
 import re
 from itertools import product
 
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.romanize import TypingStyle, romanize
 from nivaradi.models.singlish.script import is_sinhala
 
 EXACT, SOUND, LOAN = "=", "~", "+"
@@ -11,7 +11,9 @@ EXACT, SOUND, LOAN = "=", "~", "+"
 
 # Letters and vowel lengths that Sinhala writers often confuse. An inner ා changes the word.
 _CONFUSED = str.maketrans("ණළෂඳඬඟඹීූේෝඊඌඒඕ", "නලශදඩගබිුෙොඉඋඑඔ")
-_STYLES = [Habit(open_e, half_nasals=nasals) for open_e, nasals in product("ae", (False, True))]
+_STYLES = [
+    TypingStyle(open_e, half_nasals=nasals) for open_e, nasals in product("ae", (False, True))
+]
 _ASPIRATE = re.compile("(?<=[kgtdpbs])h")
 _LONG_VOWEL = re.compile(r"([aeiou])\1+")
 _FINAL_YI = re.compile("(?<=[aeou])yi?$")
@@ -25,8 +27,8 @@ def has_sinhala(word: str) -> bool:
 def keys_of(word: str) -> set[str]:
     """`word` is in plain lower case. A `*` in it stays in each key."""
     if has_sinhala(word):
-        keys = {SOUND + _sound(romanize(word, habit)) for habit in _STYLES}
-        loan = LOAN + romanize(word, Habit("a"))
+        keys = {SOUND + _sound(romanize(word, style)) for style in _STYLES}
+        loan = LOAN + romanize(word, TypingStyle("a"))
         return keys | {loan, EXACT + word.translate(_CONFUSED).removesuffix("ා")}
     variants = {word, word.replace("ee", "i").replace("oo", "u")}
     variants |= {word.replace("ae", vowel) for vowel in "ae"}

@@ -19,7 +19,7 @@ from nivaradi.processors.moderate.wordlist import ListMatch, WordList
 _CACHED_CHARACTERS = 200_000
 """Of all the compiled word lists together. A character takes a few hundred bytes."""
 _LIST_OVERHEAD = 700
-"""A list's memo of words that it does not match, counted in characters."""
+"""A list's cache of words that it does not match, counted in characters."""
 
 
 class Moderate:

@@ -92,7 +92,7 @@ def test_the_network_in_keras_agrees_with_its_twin():
 def test_a_folder_of_format_1_scores_as_it_did(text, scores):
     """Release 0.1.0 wrote the folder, and gave these scores."""
     folder = Path(__file__).with_name("format-1-spam")
-    pipeline = Pipeline(Settings().changed("pipeline", models=(folder,)))
+    pipeline = Pipeline(Settings().with_overrides("pipeline", models=(folder,)))
     assert [flag.score for flag in pipeline.process(text, "moderate").flags] == scores
 
 

@@ -7,7 +7,7 @@ from itertools import chain, cycle, islice
 from random import Random
 
 from nivaradi.bot.files import read_records
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.romanize import TypingStyle, romanize
 from ops.recipes.inputs import WRITTEN_CHAT, listed_inputs
 
 LINES, ROWS = 240, 40
@@ -20,7 +20,12 @@ def chat():
     random = Random(0)
     for _, (line, english) in islice(read_records(WRITTEN_CHAT, ["sinhala", "english"]), LINES):
         kept, translated = (re.sub(r"\{(.*?)\|(.*?)\}", group, line) for group in (r"\1", r"\2"))
-        yield translated, kept, romanize(kept, Habit.draw(random), random), english.rstrip(".?!")
+        yield (
+            translated,
+            kept,
+            romanize(kept, TypingStyle.sample(random), random),
+            english.rstrip(".?!"),
+        )
 
 
 def write_data(data):

@@ -1,7 +1,7 @@
 import pytest
 
+from nivaradi.models.checkpoints import resumable
 from nivaradi.models.errors import NivaradiError
-from nivaradi.models.stages import resumable
 
 
 def run(out, inputs, fail_in=None):

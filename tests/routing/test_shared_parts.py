@@ -3,8 +3,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from nivaradi.models.hashing import WordMemo, ngram_buckets
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.hashing import WordCache, ngram_buckets
+from nivaradi.models.romanize import TypingStyle, romanize
 
 
 def test_a_word_hashes_alike_whatever_stands_beside_it():
@@ -21,21 +21,24 @@ def test_the_memo_computes_a_word_once_until_it_is_full():
         asked.extend(words)
         return np.array([[len(word), 0.0] for word in words])
 
-    memo = WordMemo(lengths, 2, megabytes=1)
-    assert memo.rows(["a", "bb", "a"])[:, 0].tolist() == [1, 2, 1]
-    memo.rows(["bb", "c" * 2**20])
+    cache = WordCache(lengths, 2, megabytes=1)
+    assert cache.rows(["a", "bb", "a"])[:, 0].tolist() == [1, 2, 1]
+    cache.rows(["bb", "c" * 2**20])
     assert asked.count("bb") == 1
-    assert memo.rows(["bb"]).tolist() == [[2, 0]]
+    assert cache.rows(["bb"]).tolist() == [[2, 0]]
     assert asked.count("bb") == 2
 
 
 @pytest.mark.parametrize(
-    ("habit", "spelling"),
+    ("style", "spelling"),
     [
-        (Habit(), "prashnaya netha, hodai ok"),
-        (Habit("ae", "t", sh="s", half_nasals=True, final_yi="yi"), "prasnaya naeta, hondayi ok"),
-        (Habit(drops_a=1), "prshny neth, hodai ok"),
+        (TypingStyle(), "prashnaya netha, hodai ok"),
+        (
+            TypingStyle("ae", "t", sh="s", half_nasals=True, final_yi="yi"),
+            "prasnaya naeta, hondayi ok",
+        ),
+        (TypingStyle(drops_a=1), "prshny neth, hodai ok"),
     ],
 )
-def test_romanizes_by_habit(habit, spelling):
-    assert romanize("ප්‍රශ්නය නැත, හොඳයි ok", habit, Random(0)) == spelling
+def test_romanizes_by_typing_style(style, spelling):
+    assert romanize("ප්‍රශ්නය නැත, හොඳයි ok", style, Random(0)) == spelling

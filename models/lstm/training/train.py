@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
+from nivaradi.models.checkpoints import Checkpoints, resumable
 from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.lstm.model import CURVES, FORMAT_VERSION, KIND, LstmTranslator
 from nivaradi.models.lstm.normalization import learn_spellings, normalize_words
@@ -12,7 +13,6 @@ from nivaradi.models.lstm.settings import LstmSettings
 from nivaradi.models.lstm.training.batches import Example
 from nivaradi.models.lstm.training.trainer import LstmTrainer
 from nivaradi.models.lstm.vocabulary import Words, WordVocabulary
-from nivaradi.models.stages import Stages, resumable
 
 Pair = tuple[Words, Words]
 _CHECKPOINT = "checkpoint.npz"
@@ -85,7 +85,11 @@ def _encode_pairs(translator: LstmTranslator, pairs: Sequence[Pair]) -> list[Exa
 
 
 def _fit(
-    trainer: LstmTrainer, examples: list[Example], dev: list[Example], epochs: int, stages: Stages
+    trainer: LstmTrainer,
+    examples: list[Example],
+    dev: list[Example],
+    epochs: int,
+    stages: Checkpoints,
 ) -> str:
     """Run the epochs that remain, and return the curves of them all as a table."""
     columns = ["loss", "dev_loss", "dev_accuracy"] if dev else ["loss"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from nivaradi.models.hashing import Indexes, starts_of
+from nivaradi.models.hashing import Indexes, start_offsets
 from nivaradi.models.logistic import Array
 from nivaradi.models.moderation.features import MOST_WORDS, WORD, features
 
@@ -62,7 +62,7 @@ class EncodedSets:
                     word_targets.append(_word_targets(row, [word.span() for word in words]))
                     rows.append((len(words), index, row.targets))
         self._lengths, self._set_of, self._targets = map(np.array, zip(*rows, strict=True))
-        self._starts = starts_of(self._lengths)
+        self._starts = start_offsets(self._lengths)
         self._types, self._word_targets = np.array(types), np.concatenate(word_targets)
         self._features = feature_matrix(list(vocabulary), bits)
 
@@ -79,7 +79,7 @@ class EncodedSets:
     def _batch(self, rows: Indexes, random: np.random.Generator) -> Minibatch:
         lengths, sets = self._lengths[rows], [self._sets[index] for index in self._set_of[rows]]
         texts = np.arange(len(rows)).repeat(lengths)
-        words = (self._starts[rows] - starts_of(lengths))[texts] + np.arange(len(texts))
+        words = (self._starts[rows] - start_offsets(lengths))[texts] + np.arange(len(texts))
         distinct, types = np.unique(self._types[words], return_inverse=True)
         matrix = self._features[distinct].tocoo()
         kept = random.random(matrix.nnz) >= _FEATURE_DROPOUT

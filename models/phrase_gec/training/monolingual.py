@@ -12,6 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from nivaradi.models import ngram
+from nivaradi.models.checkpoints import Checkpoints
 from nivaradi.models.ngram import UNKNOWN, kneser_ney, trie
 from nivaradi.models.phrase_gec import class_lm
 from nivaradi.models.phrase_gec.model import WORD_MODEL, load_spelling
@@ -21,7 +22,6 @@ from nivaradi.models.phrase_gec.spelling import FrequencySpeller, save_word_list
 from nivaradi.models.phrase_gec.training.embeddings import Embeddings
 from nivaradi.models.phrase_gec.training.skip_gram import embed, word_classes
 from nivaradi.models.spelling.words import split
-from nivaradi.models.stages import Stages
 
 Lines = Callable[[], Sequence[str]]
 """Reads a corpus. Only a stage that is not yet finished calls it."""
@@ -37,7 +37,7 @@ _TEXT = "pieces.txt"
 
 
 def learn_segmenter(
-    stages: Stages, settings: PhraseGecSettings, clean: Lines, faulty: Lines
+    stages: Checkpoints, settings: PhraseGecSettings, clean: Lines, faulty: Lines
 ) -> Path:
     def fill(folder: Path) -> None:
         clean_words, faulty_words = (
@@ -54,7 +54,7 @@ class MonolingualCorpus:
     name: str
     lines: Lines
     segmenter: Path
-    stages: Stages
+    stages: Checkpoints
     settings: PhraseGecSettings
 
     def sentences(self, limit: int | None = None) -> Iterator[list[str]]:

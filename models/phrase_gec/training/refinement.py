@@ -12,6 +12,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from nivaradi.models.checkpoints import Checkpoints
 from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.ngram import kneser_ney, trie
 from nivaradi.models.phrase_gec import model
@@ -34,7 +35,6 @@ from nivaradi.models.phrase_gec.training.low_resource import with_spelling, with
 from nivaradi.models.phrase_gec.training.mapping import map_embeddings
 from nivaradi.models.phrase_gec.training.monolingual import MonolingualCorpus
 from nivaradi.models.phrase_gec.training.tuning import DevSet, tune
-from nivaradi.models.stages import Stages
 
 _OPERATION_ORDER = 5
 
@@ -61,7 +61,7 @@ class IterativeRefinement:
     clean: MonolingualCorpus
     dev: DevSet | None
     settings: PhraseGecSettings
-    stages: Stages
+    stages: Checkpoints
     """For all that depends on `dev`. The rest is kept with the faulty side's stages."""
 
     def correctors(self) -> Iterator[TunedIteration]:

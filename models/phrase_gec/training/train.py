@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from nivaradi.models.checkpoints import resumable
 from nivaradi.models.folder import Source
 from nivaradi.models.phrase_gec.model import FORMAT_VERSION
 from nivaradi.models.phrase_gec.settings import PhraseGecSettings
 from nivaradi.models.phrase_gec.training.monolingual import MonolingualCorpus, learn_segmenter
 from nivaradi.models.phrase_gec.training.refinement import IterativeRefinement
 from nivaradi.models.phrase_gec.training.tuning import DevSet
-from nivaradi.models.stages import resumable
 
 
 def train(

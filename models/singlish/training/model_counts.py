@@ -15,7 +15,7 @@ from nivaradi.models.folder import MANIFEST, read_manifest
 from nivaradi.models.ngram import trie
 from nivaradi.models.ngram.backoff import BackoffModel, mix
 from nivaradi.models.ngram.kneser_ney import estimate
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.romanize import TypingStyle, romanize
 from nivaradi.models.singlish import model as files
 from nivaradi.models.singlish.candidates import key_of
 from nivaradi.models.singlish.glossary import Glossary, write_glossary
@@ -40,7 +40,7 @@ RULING = 10**9
 _FORMAT_1_RULING = 1000
 _LETTERS = ["", JOINER, *map(chr, range(0xD80, 0xE00))]
 _WORD_CLASSES = [f"<{first}{last}>" for first in _LETTERS for last in _LETTERS]
-_CAREFUL = Habit(aspirates=True, half_nasals=True, final_yi="yi")
+_CAREFUL = TypingStyle(aspirates=True, half_nasals=True, final_yi="yi")
 _PAIRS = "pairs.tsv.xz"
 
 

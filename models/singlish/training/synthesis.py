@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.romanize import TypingStyle, romanize
 from nivaradi.models.singlish.glossary import Glossary
 from nivaradi.models.singlish.script import is_sinhala, keyboard_spelling
 from nivaradi.models.singlish.symbols import COMMA, MARKS, STOP, STOPS
@@ -152,8 +152,8 @@ class Typist:
 
     def formal(self, sentence: Sequence[str]) -> AlignedPair:
         random = self._random
-        habit = replace(
-            Habit.draw(random),
+        style = replace(
+            TypingStyle.sample(random),
             aspirates=random.random() < 0.6,
             final_yi=random.choice(["i", "yi"]),
             drops_a=random.choices([0, 0.3, 0.8], [70, 15, 15])[0],
@@ -162,7 +162,7 @@ class Typist:
         words = [
             word for word in sentence if word not in MARKS or random.random() < 0.6
         ] or sentence
-        typed = [romanize(word, habit, random) or word for word in words]
+        typed = [romanize(word, style, random) or word for word in words]
         return _pair(typed, words)
 
     def _keyboard(self, words: Sequence[str]) -> Iterator[str]:
@@ -172,8 +172,8 @@ class Typist:
 
     def _casual(self, words: Sequence[str]) -> Iterator[str]:
         random = self._random
-        habit, copies = Habit.draw(random), random.choice([0, 0.5, 1])
-        haste = 0.4 if habit.drops_a else 0.02
+        style, copies = TypingStyle.sample(random), random.choice([0, 0.5, 1])
+        haste = 0.4 if style.drops_a else 0.02
         for word in words:
             if not is_sinhala(word):
                 is_long = word.isalpha() and len(word) > 3
@@ -182,10 +182,10 @@ class Typist:
                     if is_long and random.random() < haste / 4 + 0.02
                     else word
                 )
-            elif word in self._spellings and random.random() < copies * (1 - habit.drops_a):
+            elif word in self._spellings and random.random() < copies * (1 - style.drops_a):
                 yield random.choices(*self._spellings[word])[0]
             else:
-                typed = romanize(word, habit, random)
+                typed = romanize(word, style, random)
                 for pattern, short in _SHORTCUTS:
                     typed = pattern.sub(short, typed, count=1) if random.random() < haste else typed
                 yield typed or word

@@ -12,10 +12,10 @@ import keras
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from nivaradi.models.checkpoints import Checkpoints, resumable
 from nivaradi.models.errors import NivaradiError
 from nivaradi.models.folder import Manifest, Source, writing
 from nivaradi.models.spelling.words import split
-from nivaradi.models.stages import Stages, resumable
 from nivaradi.models.tagger.model import CALIBRATION, FORMAT_VERSION, KIND
 from nivaradi.models.tagger.subwords import Inputs, Subwords
 from nivaradi.models.tagger.training.base_model import PRETRAINED, SHIPPED, InitialModel, open_base
@@ -132,7 +132,7 @@ def _jumbled(words: list[str]) -> Iterator[list[str]]:
     return ([*random.choices(words, k=15), "."] for _ in range(_SAMPLES))
 
 
-def _pruned_once(start: InitialModel, examples: Iterator[Example], stages: Stages) -> Weights:
+def _pruned_once(start: InitialModel, examples: Iterator[Example], stages: Checkpoints) -> Weights:
     """On faulty sentences, so that the neurons which respond to an error are kept."""
 
     def fill(folder: Path) -> None:

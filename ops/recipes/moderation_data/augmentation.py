@@ -6,14 +6,14 @@ from random import Random
 
 from nivaradi.bot.pipeline import Pipeline
 from nivaradi.models.moderation.training.batches import LabelledText
-from nivaradi.models.romanize import Habit, romanize
+from nivaradi.models.romanize import TypingStyle, romanize
 
 _CONTACTS = ["https://example.com/a", "0700000000", "@someone", "@one @two @three"]
 _ENDINGS = ["!", "!!", ".", " 🙏", " 👍", " 🔥", " ❤️", " 👇", " ✅"]
 
 
 def chat_spelling(text: str, random: Random) -> str:
-    return romanize(text, Habit.draw(random), random)
+    return romanize(text, TypingStyle.sample(random), random)
 
 
 def romanized(rows: Iterable[LabelledText], random: Random) -> list[LabelledText]:

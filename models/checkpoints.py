@@ -14,7 +14,7 @@ from nivaradi.models.folder import check_replaceable
 
 
 @dataclass(frozen=True)
-class Stages:
+class Checkpoints:
     folder: Path
     report: Callable[[str], None]
 
@@ -37,7 +37,7 @@ class Stages:
 
 
 @contextmanager
-def resumable(out: Path, inputs: object, report: Callable[[str], None]) -> Iterator[Stages]:
+def resumable(out: Path, inputs: object, report: Callable[[str], None]) -> Iterator[Checkpoints]:
     """The stages of the run that writes `out`. They lie beside it until the block ends well.
 
     `inputs` is all that decides the result, the data itself included, as values that JSON could
@@ -55,5 +55,5 @@ def resumable(out: Path, inputs: object, report: Callable[[str], None]) -> Itera
         marker.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise NivaradiError(f"Cannot write to {out.parent}: {error.strerror}") from error
-    yield Stages(folder, report)
+    yield Checkpoints(folder, report)
     shutil.rmtree(folder)
