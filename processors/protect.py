@@ -96,7 +96,8 @@ _PATTERNS = {
         r"|(?:(?-i:[A-Z][A-Z0-9]{0,9}+(?:[-/][A-Z]{1,10}+){0,3}+[-/]\d)|[a-z]{2,5}+-\d{4})"
         rf"{_PIECE}?(?:[-/]{_PIECE}){{0,8}}+"
     ),
-    "number": rf"\d++(?=to\ ?\d)|(?:rs\.?\ ?)?{_FIGURE}(?:"
+    # `4to 6` is a range, but `4to 2mrw` is two words.
+    "number": rf"\d++(?=to\ ?(?!2[a-z]{{3}})\d)|(?:rs\.?\ ?)?{_FIGURE}(?:"
     rf"(?:\ ?(?:{_UNITS})|{_TOUCHING_UNITS})?(?![a-z\d])(?:%|/[-=])?"
     # What touches these is a word of its own: `7.30amta`, `1.5kilo`, `Rs750ta`.
     rf"|\ ?(?:{_UNITS})(?=(?:{_CASE_ENDINGS}){_WORD_END})|(?<=(?:\d[.,:/-]|rs\.?\ ?)\d+))",
