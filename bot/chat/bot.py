@@ -82,8 +82,7 @@ class Bot:
 
     async def __aexit__(self, *_: object) -> None:
         self._housekeeping.cancel()
-        for queues in self._queues:
-            await queues.cancel()
+        await self._cancel_jobs()
         self.database.close()
 
     def receive(self, event: Event) -> None:
@@ -113,15 +112,16 @@ class Bot:
 
     async def serve(self, listen: Coroutine[None, None, None], stopping: asyncio.Event) -> None:
         """Listen until that fails or the host stops, then finish what is in hand."""
-        listening, stopped = asyncio.create_task(listen), asyncio.create_task(stopping.wait())
         try:
-            await asyncio.wait([listening, stopped], return_when=asyncio.FIRST_COMPLETED)
+            await _run_until(listen, stopping)
+            await self.drain()
         finally:
-            stopped.cancel()
-            listening.cancel()
-            with suppress(asyncio.CancelledError):
-                await listening
-        await self.drain()
+            # The connector closes its client next, which no job may outlive.
+            await self._cancel_jobs()
+
+    async def _cancel_jobs(self) -> None:
+        for queues in self._queues:
+            await queues.cancel()
 
     async def catch_up(self) -> None:
         """Give a backlog a moment to shrink before more of it is fetched."""
@@ -205,3 +205,14 @@ class Bot:
                     expire(self.database, self._services.settings)
             await asyncio.sleep(MINUTE)
             self.housekeep()
+
+
+async def _run_until(listen: Coroutine[None, None, None], stopping: asyncio.Event) -> None:
+    listening, stopped = asyncio.create_task(listen), asyncio.create_task(stopping.wait())
+    try:
+        await asyncio.wait([listening, stopped], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        stopped.cancel()
+        listening.cancel()
+        with suppress(asyncio.CancelledError):
+            await listening
