@@ -9,7 +9,7 @@ import numpy as np
 
 from nivaradi.models.folder import verify
 from nivaradi.models.hashing import Floats, WordCache
-from nivaradi.models.logistic import Array
+from nivaradi.models.logistic import Array, sigmoid
 from nivaradi.models.moderation.features import features
 from nivaradi.models.moderation.network import TextCnn
 
@@ -20,6 +20,13 @@ REHEARSAL = "rehearsal.txt.xz"
 """In a shipped model's folder: general text, to mix in when it is fine-tuned."""
 GENERAL = "general.tsv"
 """Beside it: labelled rows that no training has seen, which show what fine-tuning forgot."""
+
+CHAT, COMMENTS, GATE = MIXTURE = range(3)
+"""A model with three outputs is a mixture of experts (Jacobs et al. 1991), and gives one score.
+
+Group chat and public comments are labelled by different standards, so each has an output. The
+gate is the probability that a text is a comment, and weighs the two.
+"""
 
 _WORDS_AT_ONCE = 2000
 """Bounds the memory that the features of one huge message take."""
@@ -39,6 +46,7 @@ class TextClassifier:
         self.calibration = calibration
         self.bits = len(table).bit_length() - 1
         self.outputs = calibration.shape[1]
+        self.is_mixture = self.outputs == len(MIXTURE)
         self._format_1 = False
         self._word_cache = WordCache(self._vectors, table.shape[1])
 
@@ -72,20 +80,26 @@ class TextClassifier:
         embeddings: Array = self.table[buckets] * self.scales[buckets, None].astype(np.float32)
         return embeddings
 
-    def logits(self, texts: Sequence[Sequence[str]]) -> tuple[Array, list[Array]]:
+    def logits(
+        self, texts: Sequence[Sequence[str]], mixed: bool = True
+    ) -> tuple[Array, list[Array]]:
         """Calibrated logits [texts, outputs], and each text's word logits [words, outputs].
 
-        A text with no words gets minus infinity.
+        A mixture gives one column, if `mixed`. A text with no words gets minus infinity.
         """
         lengths = np.array([*map(len, texts)], np.intp)
-        logits = np.full((len(texts), self.outputs), -np.inf)
-        word_logits: Array = np.zeros((0, self.outputs))
+        mixed &= self.is_mixture
+        logits = np.full((len(texts), 1 if mixed else self.outputs), -np.inf)
+        word_logits: Array = logits[:0]
         if words := [word for text in texts for word in text]:
-            raw, word_logits = self.network.logits(
-                self._word_cache.rows(words), lengths[lengths > 0]
-            )
+            sizes = lengths[lengths > 0]
+            raw, word_logits = self.network.logits(self._word_cache.rows(words), sizes)
             slopes, intercepts = self.calibration
-            logits[lengths > 0] = raw * slopes + intercepts
+            scores = raw * slopes + intercepts
+            if mixed:
+                gates = sigmoid(scores[:, GATE])
+                scores, word_logits = _mix(scores, gates), _mix(word_logits, gates.repeat(sizes))
+            logits[lengths > 0] = scores
         bounds = pairwise([0, *lengths.cumsum().tolist()])
         return logits, [word_logits[start:end] for start, end in bounds]
 
@@ -98,3 +112,8 @@ class TextClassifier:
             sums = np.add.reduceat(self.embeddings(buckets), starts)
             vectors.append(sums / np.sqrt(np.diff(starts, append=len(buckets)))[:, None])
         return np.concatenate(vectors)
+
+
+def _mix(logits: Array, gates: Array) -> Array:
+    mixed: Array = (1 - gates) * logits[:, CHAT] + gates * logits[:, COMMENTS]
+    return mixed[:, None]

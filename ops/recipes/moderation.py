@@ -14,13 +14,24 @@ from random import Random
 import numpy as np
 
 from nivaradi.models.folder import Manifest, Source, writing
-from nivaradi.models.moderation.classifier import FORMAT_VERSION, GENERAL, REHEARSAL, TextClassifier
+from nivaradi.models.logistic import Array
+from nivaradi.models.moderation.classifier import (
+    CHAT,
+    COMMENTS,
+    FORMAT_VERSION,
+    GATE,
+    GENERAL,
+    MIXTURE,
+    REHEARSAL,
+    TextClassifier,
+)
+from nivaradi.models.moderation.network import TextCnn
 from nivaradi.models.moderation.training.batches import LabelledText, TrainingSet
-from nivaradi.models.moderation.training.calibration import logits_of, platt_scaling
+from nivaradi.models.moderation.training.calibration import best_threshold, logits_of, platt_scaling
 from nivaradi.models.moderation.training.fitting import Schedule, fit
 from nivaradi.models.moderation.training.initial import SHAPES, untrained
 from ops.recipes.inputs import check_inputs
-from ops.recipes.moderation_data.abuse_sets import abuse_sets
+from ops.recipes.moderation_data.abuse_sets import OUTPUTS, abuse_sets, teaching
 from ops.recipes.moderation_data.augmentation import chat_spelling
 from ops.recipes.moderation_data.pretraining import WordVectors, embedding_table, skip_gram
 from ops.recipes.moderation_data.spam_sets import comments, spam_sets
@@ -38,17 +49,17 @@ INPUTS = [
     "moderation/smishing.tsv.xz",
     "moderation/toxic-spans.tsv.xz",
     "sinhala/romanized/*",
+    "sinhala/other-languages/romanized-tamil.txt.xz",
     "sinhala/text/comments.txt.xz",
     "sinhala/text/news.txt.xz",
     "sinhala/everyday/students-train.tsv.xz",
     "english/text/*",
 ]
 SCHEDULES = {
-    "abuse": Schedule(epochs=4, table_rate=0.04),
-    "spam": Schedule(epochs=5, batch_size=128, table_rate=0.03),
+    "abuse": Schedule(epochs=5, table_rate=0.05, perturbation=0.25),
+    "spam": Schedule(epochs=5, batch_size=128, table_rate=0.07, perturbation=0.25),
 }
 SETS = {"abuse": abuse_sets, "spam": spam_sets}
-OUTPUTS = {"abuse": 1, "spam": 2}
 PRETRAINED_SCALE = 3
 MINED_LOGITS = {"abuse": (0.7, 4.5), "spam": (-2.0, np.inf)}
 """Clean text that scores in this range is added as harmless. Above it, much is truly abusive."""
@@ -68,6 +79,7 @@ SOURCES = {
         Source("SOLD and SemiSOLD", "Ranasinghe et al.", "none stated"),
         Source("Five Sinhala and romanized sets", "see docs/detection.md", "mixed"),
         Source("Nine English sets", "see docs/detection.md", "mixed"),
+        Source("DravidianCodeMix", "Chakravarthi et al. 2022", "none stated"),
         *BACKGROUND,
     ],
     "spam": [
@@ -85,10 +97,26 @@ def word_vectors(data: Path, cache: Path) -> WordVectors:
     return WordVectors(*np.load(cache).values())
 
 
-def train(kind: str, data: Path, vectors: WordVectors) -> TextClassifier:
+def initial_model(kind: str, vectors: WordVectors) -> TextClassifier:
     bits, width, _ = SHAPES[kind]
     table = PRETRAINED_SCALE * embedding_table(vectors, bits, width)
-    initial, schedule = untrained(kind, 0, OUTPUTS[kind], table), SCHEDULES[kind]
+    if kind == "spam":
+        return untrained(kind, 0, 2, table)
+    model = untrained(kind, 0, OUTPUTS, table)
+    # The outputs for abuse start alike, so that a word learnt for one counts for the others.
+    alike = np.array([GATE if output == GATE else CHAT for output in range(OUTPUTS)])
+    return with_outputs(model, alike)
+
+
+def with_outputs(model: TextClassifier, outputs: np.ndarray) -> TextClassifier:
+    old, both = model.network, np.concatenate([outputs, outputs + model.outputs])
+    heads = old.heads[:, both], old.offset[both], old.pooled[:, outputs]
+    network = TextCnn(old.kernels, old.biases, *heads)
+    return TextClassifier(model.table, model.scales, network, model.calibration[:, outputs])
+
+
+def train(kind: str, data: Path, vectors: WordVectors) -> TextClassifier:
+    initial, schedule = initial_model(kind, vectors), SCHEDULES[kind]
     held_out: list[LabelledText] = []
 
     def hold_out(rows: list[LabelledText]) -> list[LabelledText]:
@@ -96,13 +124,33 @@ def train(kind: str, data: Path, vectors: WordVectors) -> TextClassifier:
         held_out.extend(row for at, row in enumerate(rows) if at // 20 % 7 == 0)
         return [row for at, row in enumerate(rows) if at // 20 % 7]
 
-    *_, first = fit(initial, SETS[kind](data, hold_out), schedule)
-    calibration = platt_scaling(first, held_out)
+    def trained(sets: list[TrainingSet]) -> TextClassifier:
+        *_, model = fit(initial, sets, schedule)
+        return with_outputs(model, np.array(MIXTURE)) if kind == "abuse" else model
+
+    first = trained(SETS[kind](data, hold_out))
+    calibration = (mixture_calibration if kind == "abuse" else platt_scaling)(first, held_out)
     print(f"{kind}: Platt scaling {calibration.T.round(2).tolist()}", flush=True)
-    sets = [*SETS[kind](data, list), false_alarms(kind, first, data)]
-    *_, model = fit(initial, sets, schedule)
+    model = trained([*SETS[kind](data, list), false_alarms(kind, first, data)])
     model.calibration = calibration
     return model
+
+
+def mixture_calibration(model: TextClassifier, held_out: list[LabelledText]) -> Array:
+    """Each expert is scaled on its own kind of text, and the gate is left as it is.
+
+    Comments are then shifted, so that they are reported from the score with the best macro-F1.
+    """
+    is_comment = np.array([row.targets[GATE] > 0.5 for row in held_out])
+    labels = np.array([row.targets[CHAT] for row in held_out], float)
+    texts = [row.text for row in held_out]
+    targets = np.where(np.column_stack([~is_comment, is_comment]), labels[:, None], np.nan)
+    rows = [LabelledText(text, tuple(pair)) for text, pair in zip(texts, targets, strict=True)]
+    experts = with_outputs(model, np.array([CHAT, COMMENTS]))
+    experts.calibration = platt_scaling(experts, rows)
+    logits = logits_of(experts, texts)[is_comment, COMMENTS]
+    experts.calibration[1, COMMENTS] -= best_threshold(logits, labels[is_comment])
+    return np.column_stack([experts.calibration, model.calibration[:, GATE]])
 
 
 def false_alarms(kind: str, model: TextClassifier, data: Path) -> TrainingSet:
@@ -111,7 +159,8 @@ def false_alarms(kind: str, model: TextClassifier, data: Path) -> TrainingSet:
     logits, (low, high) = logits_of(model, texts).max(axis=1), MINED_LOGITS[kind]
     mined = np.flatnonzero((low < logits) & (logits < high))
     print(f"{kind}: {len(mined):,} false alarms in {len(texts):,} texts", flush=True)
-    return TrainingSet([LabelledText(texts[at], (0.0,) * model.outputs) for at in mined])
+    rows = [LabelledText(texts[at], (0.0, 0.0)) for at in mined]
+    return TrainingSet(teaching(rows, CHAT) if kind == "abuse" else rows)
 
 
 def write_rehearsal(kind: str, folder: Path) -> None:

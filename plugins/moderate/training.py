@@ -111,8 +111,10 @@ def _train(kind: str, base: Path | None, rows: Sequence[LabelledRow], seed: int)
 
     report_progress(f"Training on {len(rows):,} rows")
     initial = TextClassifier.load(base, kind) if base else untrained(kind, seed)
-    # The label says nothing of whether a row is an advert, the spam model's second output.
-    texts = [LabelledText(row.text, (row.label, nan)[: initial.outputs]) for row in rows]
+    # The label is for both experts of a mixture. It says nothing of the gate, or of adverts.
+    known = 2 if initial.is_mixture else 1
+    unknown = (nan,) * (initial.outputs - known)
+    texts = [LabelledText(row.text, (row.label,) * known + unknown) for row in rows]
     with training_progress() as progress:
         if base:
             return fine_tune(initial, texts, list(read_lines(base / REHEARSAL)), seed, progress)

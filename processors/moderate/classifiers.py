@@ -18,7 +18,7 @@ from nivaradi.processors.moderate.quoting import is_quoted
 # These four are logits.
 _FOREIGN_PENALTY = 2.5
 """The abuse model knows no other language, and their words can sound like insults."""
-_CLAUSE_PENALTY = 0.3
+_CLAUSE_PENALTY = 0.5
 """The worst clause of an innocent message looks worse than the whole."""
 _PLAIN_ABUSE = 1.7
 """A milder clause, such as `holy shit`, is left for its context to explain."""
@@ -84,7 +84,7 @@ def _is_foreign(draft: Draft) -> bool:
 
 
 def _worst_clause(window: _Window, word_logits: Array) -> list[str]:
-    """The clause of the worst word, unless that is the whole window or a quotation."""
+    """The clause of the worst word, unless that is a lone word, the whole window or a quotation."""
     logits = word_logits[:, 0].tolist()
     if (worst := max(logits, default=_HARMLESS)) <= _HARMLESS:
         return []
@@ -97,7 +97,9 @@ def _worst_clause(window: _Window, word_logits: Array) -> list[str]:
     first = max((cut for cut in cuts if cut < start), default=-1)
     last = min((cut for cut in cuts if cut > start), default=len(text))
     clause = [word for word in near if first < word.start() < last]
-    if clause == window.words or is_quoted(text, clause[0].start(), clause[-1].end()):
+    if len(clause) in (1, len(window.words)) or is_quoted(
+        text, clause[0].start(), clause[-1].end()
+    ):
         return []
     return [word[0] for word in clause]
 

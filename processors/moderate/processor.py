@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from operator import attrgetter
+
+from msgspec.structs import replace
 
 from nivaradi.models.moderation.classifier import TextClassifier
 from nivaradi.models.routing import WordOrigins
@@ -64,12 +65,12 @@ def _list_size(entries: tuple[str, ...]) -> int:
 
 
 def _with_threat(flags: list[Flag], draft: Draft, allowed: set[int]) -> Findings:
-    """A message has one abuse flag at most: the higher of the model's and the threat rule's."""
+    """A message has one abuse flag at most. A threat names its own words, with the higher score."""
     threat = threat_flag(draft)
     if threat and allowed.isdisjoint(range(threat.start, threat.end)):
-        abuse = [threat, *(flag for flag in flags if flag.kind == ABUSE)]
+        score = max(flag.score for flag in (threat, *flags) if flag.kind == ABUSE)
         others = [flag for flag in flags if flag.kind != ABUSE]
-        flags = [*others, max(abuse, key=attrgetter("score"))]
+        flags = [*others, replace(threat, score=score)]
     return Findings(flags=flags)
 
 

@@ -38,11 +38,7 @@ def flags(pipeline, text, kind="abuse", **options):
         ("ellila mareyan", "bus eke ellila awa"),
         ("salli nodunnoth oyage nude photos leak karanawa", "heta oyage trip photos ewanawa"),
         ("nangi adum galawala photo ekak ewanna", "nangi notes wala photo ekak ewanna"),
-        pytest.param(
-            "uba ponnayek kiyala mama dannawa",
-            "eya mata modayek kiyala banna",
-            marks=pytest.mark.xfail(reason="the model takes any kiyala for reported speech"),
-        ),
+        ("uba ponnayek kiyala mama dannawa", "eya mata modayek kiyala banna"),
         ("you are a stupid bitch", 'Please do not write "stupid bitch" here, it is rude'),
     ],
 )

@@ -16,11 +16,11 @@ from nivaradi.models.moderation.training.batches import LabelledText, TrainingSe
 from nivaradi.models.moderation.training.calibration import logits_of, platt_scaling
 from nivaradi.models.moderation.training.fitting import Schedule, fit
 
-_FINE_TUNING = Schedule(epochs=30, table_rate=0.015, network_rate=0.0002)
+_FINE_TUNING = Schedule(epochs=30, table_rate=0.015, network_rate=0.0001)
 _FROM_SCRATCH = Schedule(epochs=15, batch_size=64)
 _ROWS_PER_EPOCH = 256
 """A smaller set is repeated up to this many."""
-_REHEARSED_PER_ROW = 4
+_REHEARSED_PER_ROW = 24
 _FEWEST_TO_VALIDATE = 100
 _VALIDATION_SHARE = 0.15
 _PATIENCE = 2
@@ -42,7 +42,7 @@ def fine_tune(
 ) -> TextClassifier:
     training, validation = _split(rows, seed)
     own = _repeated(training)
-    soft_labels = sigmoid(logits_of(base, rehearsal)).tolist()
+    soft_labels = sigmoid(logits_of(base, rehearsal, mixed=False)).tolist()
     rehearsed = TrainingSet(
         [LabelledText(text, tuple(p)) for text, p in zip(rehearsal, soft_labels, strict=True)],
         share=min(_REHEARSED_PER_ROW * own.share * len(training) / len(rehearsal), 1),

@@ -37,8 +37,9 @@ class Minibatch(NamedTuple):
     """Texts laid end to end, with no padding. A type is a distinct word."""
 
     buckets: Indexes  # [distinct buckets]
-    entries: Indexes  # [entries, 2] of the sparse matrix [types, distinct buckets]
-    entry_weights: Array  # [entries]
+    feature_buckets: Indexes  # [features], each a place in `buckets`
+    feature_types: Indexes  # [features], in order
+    type_weights: Array  # [types], by which the sum of a type's features is multiplied
     types: Indexes  # [words]
     texts: Indexes  # [words]
     visible: Array  # [words], 0 where word dropout hides one
@@ -81,15 +82,16 @@ class EncodedSets:
         texts = np.arange(len(rows)).repeat(lengths)
         words = (self._starts[rows] - start_offsets(lengths))[texts] + np.arange(len(texts))
         distinct, types = np.unique(self._types[words], return_inverse=True)
-        matrix = self._features[distinct].tocoo()
+        matrix = self._features[distinct]
         kept = random.random(matrix.nnz) >= _FEATURE_DROPOUT
-        buckets, columns = np.unique(matrix.col[kept], return_inverse=True)
+        buckets, columns = np.unique(matrix.indices[kept], return_inverse=True)
         dropouts = np.array([training_set.word_dropout for training_set in sets])
         has_bias = [training_set.auxiliary for training_set in self._sets]
         return Minibatch(
             buckets.astype(np.intp),
-            np.column_stack([matrix.row[kept], columns]),
-            matrix.data[kept] / np.float32(1 - _FEATURE_DROPOUT),
+            columns,
+            np.arange(len(distinct)).repeat(np.diff(matrix.indptr))[kept],
+            matrix.data[matrix.indptr[:-1]] / np.float32(1 - _FEATURE_DROPOUT),
             types,
             texts,
             (random.random(len(words)) >= dropouts[texts]).astype(np.float32),
@@ -105,7 +107,8 @@ def _word_targets(row: LabelledText, spans: list[tuple[int, int]]) -> Array:
     marks = np.full(len(spans), np.nan, np.float32)
     if row.rationale:
         marks[:] = [any(a < end and start < b for a, b in row.rationale) for start, end in spans]
-    return np.where(np.equal(row.targets, 0), 0, marks[:, None])
+    if_bad = np.where(np.equal(row.targets, 1), marks[:, None], np.nan)
+    return np.where(np.equal(row.targets, 0), 0, if_bad)
 
 
 def feature_matrix(words: Sequence[str], bits: int) -> csr_array:

@@ -13,7 +13,7 @@ from nivaradi.models.moderation.training.batches import EncodedSets, Minibatch, 
 from nivaradi.models.moderation.training.network import KerasTextCnn, Tensor
 
 _VECTOR_DROPOUT = 0.15
-_WORD_LOSS_WEIGHT = 0.3
+_WORD_LOSS_WEIGHT = 0.15
 _BIAS_SCALE = 10
 """Lets a set's own bias learn faster than the CNN, under the same optimizer."""
 
@@ -24,6 +24,8 @@ class Schedule:
     batch_size: int = 256
     table_rate: float = 0.05
     network_rate: float = 0.006
+    perturbation: float = 0.0
+    """The length of the adversarial change to each text's word vectors, if there is to be one."""
     seed: int = 0
 
 
@@ -59,26 +61,49 @@ class _Trainer:
         self._dropout = keras.layers.Dropout(_VECTOR_DROPOUT)
         self._calibration = initial.calibration.astype(np.float32)
         decay = keras.optimizers.schedules.PolynomialDecay
-        self._adagrad = keras.optimizers.Adagrad(decay(schedule.table_rate, steps, 0, 0.5), 0.01)
+        self._table_rate = decay(schedule.table_rate, steps, 0, 0.5)
+        self._squared_gradients = keras.Variable(np.full(self.table.shape, 0.01, np.float32))
+        self._perturbation = schedule.perturbation
         self._adam = keras.optimizers.Adam(decay(schedule.network_rate, steps, 0), beta_2=0.99)
         self._dense = [*self.network.weights, self._set_biases]
-        self._adagrad.build([self.table])
         self._adam.build(self._dense)
 
     def step(self, batch: Minibatch) -> Tensor:
         """Learn one minibatch, and return the number of steps so far."""
         embeddings = tf.gather(self.table.value, batch.buckets)
-        shape = [ops.max(batch.types) + 1, tf.size(batch.buckets, tf.int64)]
-        matrix = tf.SparseTensor(batch.entries, batch.entry_weights, shape)
         with tf.GradientTape() as tape:
             tape.watch(embeddings)
-            vectors = tf.gather(tf.sparse.sparse_dense_matmul(matrix, embeddings), batch.types)
+            sums = tf.sparse.segment_sum(
+                embeddings, batch.feature_buckets, batch.feature_types, tf.size(batch.type_weights)
+            )
+            vectors = tf.gather(sums * batch.type_weights[:, None], batch.types)
             vectors = self._dropout(vectors, training=True) * batch.visible[:, None]
+            if self._perturbation:
+                with tape.stop_recording():
+                    change = self._adversarial_change(vectors, batch)
+                vectors += change
             loss = self._loss(vectors, batch)
         to_embeddings, *gradients = tape.gradient(loss, [embeddings, *self._dense])
-        self._adagrad.apply([tf.IndexedSlices(to_embeddings, batch.buckets, tf.shape(self.table))])
+        # Keras's own AdaGrad is several times slower on a few rows of a large table.
+        tf.raw_ops.ResourceSparseApplyAdagrad(
+            var=self.table.value.handle,
+            accum=self._squared_gradients.value.handle,
+            lr=self._table_rate(self._adam.iterations),
+            grad=to_embeddings,
+            indices=batch.buckets,
+        )
         self._adam.apply(gradients)
         return self._adam.iterations.value
+
+    def _adversarial_change(self, vectors: Tensor, batch: Minibatch) -> Tensor:
+        """The small change that raises each text's loss most (Miyato et al. 2017)."""
+        with tf.GradientTape(watch_accessed_variables=False) as tape:
+            tape.watch(vectors)
+            loss = self._loss(vectors, batch)
+        gradient = tape.gradient(loss, vectors) * batch.visible[:, None]
+        squares = ops.segment_sum(ops.sum(gradient**2, axis=1), batch.texts, sorted=True)
+        scales = self._perturbation * ops.rsqrt(squares + 1e-20)
+        return gradient * ops.take(scales, batch.texts)[:, None]
 
     def _loss(self, vectors: Tensor, batch: Minibatch) -> Tensor:
         logits, word_logits = self.network(vectors, batch.texts)
@@ -87,7 +112,11 @@ class _Trainer:
         weights = ops.where(batch.targets == 1, batch.positive_weights[:, None], 1)
         of_texts = _cross_entropy(batch.targets, logits) * weights
         of_words = _cross_entropy(batch.word_targets, word_logits) * batch.visible[:, None]
-        return ops.sum(of_texts) + _WORD_LOSS_WEIGHT * ops.sum(of_words)
+        # Multiple-instance learning: a bad text has a bad word, even if no rationale says which.
+        worst_words = ops.segment_max(word_logits, batch.texts, sorted=True)
+        of_worst = ops.where(batch.targets == 1, ops.softplus(-worst_words), 0)
+        for_words = _WORD_LOSS_WEIGHT * (ops.sum(of_words) + ops.sum(of_worst))
+        return ops.sum(of_texts) + for_words
 
 
 def _cross_entropy(targets: Tensor, logits: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ class CnnShape(NamedTuple):
     layers: int
 
 
-SHAPES = {"abuse": CnnShape(17, 48, 3), "spam": CnnShape(16, 40, 3)}
+SHAPES = {"abuse": CnnShape(17, 64, 3), "spam": CnnShape(16, 48, 3)}
 
 
 def untrained(

@@ -47,5 +47,4 @@ def _shifted(states: Tensor, texts: Tensor, by: int) -> Tensor:
     ahead, behind = max(by, 0), max(-by, 0)
     kept = slice(behind, -ahead or None)
     same_text = ops.equal(ops.pad(texts, [(ahead, behind)], constant_values=-1)[kept], texts)
-    shifted = ops.pad(states, [(ahead, behind), (0, 0)])[kept]
-    return shifted * ops.cast(same_text, states.dtype)[:, None]
+    return ops.roll(states, by, axis=0) * ops.cast(same_text, states.dtype)[:, None]

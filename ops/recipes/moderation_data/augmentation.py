@@ -42,10 +42,10 @@ def with_contacts(rows: Iterable[LabelledText], random: Random) -> list[Labelled
 def padded(
     rows: Iterable[LabelledText], harmless: Sequence[str], random: Random
 ) -> list[LabelledText]:
-    """Each row among one or two harmless sentences, which do not change its label."""
+    """Each row among a few harmless sentences, which do not change its label."""
 
     def among_others(text: str) -> str:
-        parts = [text, *random.sample(harmless, random.randint(1, 2))]
+        parts = [text, *random.sample(harmless, random.choice([1, 1, 2, 2, 4]))]
         return random.choice([". ", ", ", " "]).join(random.sample(parts, len(parts)))
 
     return [row._replace(text=among_others(row.text)) for row in rows]
