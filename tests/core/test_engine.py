@@ -126,10 +126,11 @@ def kill_unnoticed(monkeypatch):
     watcher_may_run, waitpid = threading.Event(), os.waitpid
     monkeypatch.setattr(os, "waitpid", lambda *call: watcher_may_run.wait() and waitpid(*call))
 
-    async def kill(child):
+    def kill(child):
         os.kill(child, signal.SIGKILL)
-        await asyncio.to_thread(os.waitid, os.P_PID, child, os.WEXITED | os.WNOWAIT)
-        asyncio.get_running_loop().call_later(0.2, watcher_may_run.set)
+        os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+        # Not on the event loop, which from Python 3.12 is itself the one that waits.
+        threading.Timer(0.2, watcher_may_run.set).start()
 
     return kill
 
@@ -138,7 +139,7 @@ def kill_unnoticed(monkeypatch):
 async def test_a_worker_that_has_just_died_is_stopped_in_silence(kill_unnoticed, caplog):
     async with engine_with() as engine:
         (result,) = await answers(engine, "!pid")
-        await kill_unnoticed(int(result.text))
+        kill_unnoticed(int(result.text))
     assert caplog.messages == []
 
 
@@ -171,7 +172,7 @@ async def test_a_process_that_holds_a_thread_or_a_connection_is_never_forked(sta
 async def test_a_fork_server_killed_from_outside_is_replaced(kill_unnoticed):
     async with engine_with(workers=2) as engine:
         workers = await worker_processes(engine)
-        await kill_unnoticed(workers[0].ppid())
+        kill_unnoticed(workers[0].ppid())
         for worker in workers:
             worker.kill()
         assert (await answers(engine, "a"))[0].text == "A"
