@@ -5,7 +5,6 @@ Candidates for an unknown word are weighed against its being right as typed: a n
 
 import json
 import lzma
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,13 +12,12 @@ from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from nivaradi.models import ngram
 from nivaradi.models.decoder import Arc, Decoder
 from nivaradi.models.folder import verify
 from nivaradi.models.spelling.channel import TypoModel
+from nivaradi.models.spelling.neighbours import NeighbourIndex
 
 KIND = "spelling"
 FORMAT_VERSION = 1
@@ -63,12 +61,11 @@ class Speller:
         self._certain: dict[str, str] = lexicon["certain"]
         self._common = frozenset(w for w in lexicon["suggested"][:_COMMON_WORDS] if w.islower())
         self._channel = TypoModel(lexicon["slips"])
-        self._by_length = defaultdict(list)
-        for word in self._usual:
-            self._by_length[len(word)].append(word)
+        self._neighbours = NeighbourIndex(self._usual)
         self._words = ngram.load(folder / "words.lm")
         self._letters = ngram.load(folder / "letters.lm")
         self._decoder = Decoder(self._words, beam=_SUGGESTIONS + 1, margin=30)
+        self._unigram = lru_cache(maxsize=20_000)(self._unigram_score)
         self._arcs = lru_cache(maxsize=10_000)(self._lattice_arcs)
 
     def knows(self, word: str) -> bool:
@@ -91,12 +88,15 @@ class Speller:
     def fluency(self, words: Sequence[str]) -> float:
         """How much the words' order adds to their probability, in log10 a word."""
         together = self._words.score(" ".join(words).lower(), True, False)
-        apart = sum(self._words.score(word.lower(), False, False) for word in words)
+        apart = sum(map(self._unigram, words))
         return float(together - apart) / len(words)
 
     def rarity(self, word: str) -> float:
         """Minus the log10 probability of the word. An unknown word is the rarest of all."""
-        return _RAREST if self.is_rare(word) else -self._words.score(word.lower(), False, False)
+        return _RAREST if self.is_rare(word) else -self._unigram(word)
+
+    def _unigram_score(self, word: str) -> float:
+        return float(self._words.score(word.lower(), False, False))
 
     def candidates(
         self, words: Sequence[str], suspects: Iterable[int]
@@ -140,20 +140,12 @@ class Speller:
         for right in self._listed.get(word, ()):
             yield right, _LISTED_COST
         most = 1 if len(word) < 4 else 2 if len(word) < 8 else 3
-        for length in range(len(word) - min(most, 2), len(word) + min(most, 2) + 1):
-            near = process.extract(
-                word,
-                self._by_length.get(length, ()),
-                scorer=OSA.distance,
-                score_cutoff=most,
-                limit=12,
-            )
-            for right, _, _ in near:
-                if right.replace("'", "") == word:
-                    yield right, _LOST_APOSTROPHE_COST
-                else:
-                    is_name = not self._usual[right].islower()
-                    yield right, self._channel.cost(right, word) + _NAME_COST * is_name
+        for right in self._neighbours.near(word, most):
+            if right.replace("'", "") == word:
+                yield right, _LOST_APOSTROPHE_COST
+            else:
+                is_name = not self._usual[right].islower()
+                yield right, self._channel.cost(right, word) + _NAME_COST * is_name
         if len(word) >= _SHORTEST_RARE_WORD:
             for right in sorted(
                 filter(self.is_rare, self._known.intersection(_one_edit_away(word)))

@@ -63,7 +63,8 @@ class Tagger:
         cut = [[*self._in_windows(words)] for words in sentences]
         parts = chain.from_iterable(map(self._run, _calls(chain.from_iterable(cut))))
         for windows in cut:
-            yield Prediction(*map(np.concatenate, zip(*islice(parts, len(windows)), strict=True)))
+            own = [*islice(parts, len(windows))]
+            yield Prediction(*map(np.concatenate, zip(*own, strict=True)) if own[1:] else own[0])
 
     def cost(self, words: Sequence[str]) -> int:
         """How many subwords the encoder reads to predict on these words."""
@@ -130,6 +131,9 @@ def _windows(sizes: list[int]) -> Iterator[tuple[int, int, int, int]]:
             at += step
         return at
 
+    if 0 < sum(sizes) <= _WINDOW:
+        yield 0, 0, len(sizes), len(sizes)
+        return
     start = 0
     while start < len(sizes):
         left = reach(start - 1, -1, _CONTEXT) + 1

@@ -10,7 +10,9 @@ from nivaradi.models.spelling.words import cased_like
 from nivaradi.models.tagger.labels import INSERTIONS, EditTag
 from nivaradi.models.tagger.model import Prediction, Tagger
 
-_NEGLIGIBLE = 0.05
+_NEGLIGIBLE = 0.07
+# Replacements share their action's probability, and ranking them is slow.
+_WORTH_RANKING = 0.12
 _ACTIONS = tuple(EditTag)
 
 
@@ -35,8 +37,8 @@ def propose(tagger: Tagger, words: Sequence[str], prediction: Prediction) -> lis
         # Several actions can end in the same word, as PLURAL and THIRD_PERSON do for "use".
         routes: dict[tuple[int, tuple[str, ...]], list[tuple[float, EditTag]]] = defaultdict(list)
         for action, chance in zip(_ACTIONS, prediction.actions[at].tolist(), strict=True):
-            # Inflections can add up to one outcome. A replacement cannot, and costs more to rank.
-            if action and chance > _NEGLIGIBLE / (1 if action is EditTag.REPLACE else 6):
+            least = _WORTH_RANKING if action is EditTag.REPLACE else _NEGLIGIBLE / 6
+            if action and chance > least:
                 for span, new, share in _outcomes(
                     tagger, action, words[at : at + 2], prediction.embeddings[at]
                 ):

@@ -10,6 +10,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
+from pathlib import Path
 
 from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
@@ -58,5 +59,5 @@ def scores(outputs: list[tuple[Row, str]]) -> dict[str, float]:
 
 if __name__ == "__main__":
     given = passages("test" if sys.argv[1] == "test" else "dev")
-    settings = load_settings().with_overrides("pipeline", models=sys.argv[2:])
+    settings = load_settings().with_overrides("pipeline", models=[*map(Path, sys.argv[2:])])
     print(json.dumps(scores([*corrected(Pipeline(settings), given)])))

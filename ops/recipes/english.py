@@ -33,7 +33,7 @@ from ops.recipes.english_text import choose, choose_like
 from ops.recipes.inputs import check_inputs
 
 HERE = Path(__file__).parent
-PRETRAINING_STEPS, FINE_TUNING_STEPS = 6400, 1400
+PRETRAINING_STEPS, FINE_TUNING_STEPS = 6400, 3200
 REHEARSAL_PAIRS, HELD_OUT_PAIRS = 5000, 600
 SOFTWARE_TERMS = "@cspell/dict-software-terms@5.4.11"
 WORD_LISTS = [

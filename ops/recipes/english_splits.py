@@ -10,7 +10,11 @@ from nivaradi.bot.files import read_records
 DATA = Path(__file__).parent / "english_data"
 Split = Literal["train", "dev", "test"]
 
-_BY_REMAINDER: dict[int, Split] = {0: "test", 1: "dev"}
+# By the remainder of a passage's number.
+_HELD_OUT: dict[str, dict[int, Split]] = {
+    "learner-written.tsv.xz": {0: "test", 1: "dev"},
+    "learner-more.tsv.xz": {1: "dev"},
+}
 
 
 class Row(NamedTuple):
@@ -20,13 +24,13 @@ class Row(NamedTuple):
 
 
 def passages(split: Split) -> list[list[Row]]:
-    """Of learner-written. A passage stays whole, since its sentences share a topic and a writer."""
+    """A passage stays whole, since its sentences share a topic and a writer."""
     found = defaultdict(list)
-    columns = [*Row._fields, "passage"]
-    for record in read_records(DATA / "learner-written.tsv.xz", columns):
-        source, target, genre, passage = record.cells
-        if _BY_REMAINDER.get(int(passage) % 9, "train") == split:
-            found[passage].append(Row(source, target, genre))
+    for name, held_out in _HELD_OUT.items():
+        for record in read_records(DATA / name, [*Row._fields, "passage"]):
+            source, target, genre, passage = record.cells
+            if held_out.get(int(passage) % 9, "train") == split:
+                found[name, passage].append(Row(source, target, genre))
     return [*found.values()]
 
 

@@ -9,12 +9,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import chain, islice
 from math import log
 from pathlib import Path
 from statistics import median
 
 from nivaradi.bot.files import read_lines
-from nivaradi.models.tagger.training.errors.patterns import ErrorPatterns
+from nivaradi.models.tagger.training.errors.patterns import ErrorPatterns, phrases_in
 
 _WORD = re.compile(r"[a-z]+")
 _RARE = 1e-5
@@ -44,8 +45,9 @@ _DRILLS = re.compile(
 _EACH_DRILL = 170
 _ALL_DRILLS = 30_000
 _TOKEN = re.compile(r"[\w']+|\S")
-_MOST_ALIKE, _SEARCHED = 85_000, 900_000
-_EACH_LISTED, _EACH_MINED = 45, 8
+_MOST_ALIKE, _SEARCHED = 110_000, 1_200_000
+_EACH_LISTED, _EACH_MINED, _EACH_LOOKALIKE = 35, 8, 6
+_PROSE_LINES, _PROSE_WORDS = 50_000, 15
 
 
 def prose_merit(line: str) -> float:
@@ -115,8 +117,9 @@ def choose(folder: Path) -> list[str]:
 
 
 def choose_like(folder: Path, examples: list[str], patterns: ErrorPatterns) -> list[str]:
-    """Lines for fine-tuning: those in which a rare error pattern fits, and those like `examples`.
+    """Lines for fine-tuning: those like `examples`, some long prose, and those that a pattern needs.
 
+    A pattern needs lines in which to plant its error, and lines in which its wrong words are right.
     Likeness is the cross-entropy difference of Moore and Lewis 2010, with unigram models.
     """
     chance = random.Random(2)
@@ -131,15 +134,28 @@ def choose_like(folder: Path, examples: list[str], patterns: ErrorPatterns) -> l
         return gain + min(len(words), 16) / 60 + chance.gauss(0, 0.08)
 
     lines.sort(key=likeness, reverse=True)
-    seen: Counter[tuple[str, ...]] = Counter()
+    wanted = _lines_wanted(patterns)
     chosen = []
     for rank, line in enumerate(lines[:_SEARCHED]):
         words = _TOKEN.findall(line.lower())
-        found = [phrase for at in range(len(words)) for phrase in patterns.phrases_at(words, at)]
-        wanted = (seen[p] < (_EACH_LISTED if p in patterns.listed else _EACH_MINED) for p in found)
-        if rank < _MOST_ALIKE or (len(words) < 26 and any(wanted)):
-            seen.update(found)
-            chosen.append(line)
-    chosen += examples
+        if rank < _MOST_ALIKE or len(words) < 26:
+            found = wanted.keys() & phrases_in(words)
+            wanted.subtract(found)
+            for phrase in found:
+                if not wanted[phrase]:
+                    del wanted[phrase]
+            if found or rank < _MOST_ALIKE:
+                chosen.append(line)
+    prose = (line for line in choose(folder) if len(line.split()) >= _PROSE_WORDS)
+    chosen = [*dict.fromkeys((*chosen, *islice(prose, _PROSE_LINES), *examples))]
     chance.shuffle(chosen)
     return chosen
+
+
+def _lines_wanted(patterns: ErrorPatterns) -> Counter[tuple[str, ...]]:
+    wanted: Counter[tuple[str, ...]] = Counter()
+    for pattern in chain.from_iterable(patterns.by_phrase.values()):
+        wanted[tuple(word for step in pattern.steps for word in step.wrong)] = _EACH_LOOKALIKE
+    for phrase in patterns.by_phrase:
+        wanted[phrase] = _EACH_LISTED if phrase in patterns.listed else _EACH_MINED
+    return wanted

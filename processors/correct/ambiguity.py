@@ -4,6 +4,7 @@ from nivaradi.models.tagger import word_classes as classes
 from nivaradi.models.tagger.forms import WordForms
 from nivaradi.models.tagger.labels import VERB_FORMS
 from nivaradi.models.tagger.proposals import Proposal
+from nivaradi.processors.correct.rules.classes import TIMES
 
 # Each verb takes an object both with and without the particle, in different senses.
 _PHRASAL_VERBS = {
@@ -28,6 +29,8 @@ _STARTS_AN_OBJECT = classes.DETERMINERS | classes.OBJECTS
 _PRESENT = frozenset("am is are isn't aren't don't doesn't can can't will won't".split())
 _PERFECT = frozenset("have has been was were".split())
 _SINCE_REACH = 12
+# A habit or a shift: "on Sundays", "on nights".
+_HABITS = {("on", f"{time}s") for time in TIMES}
 
 
 def changes_the_sense(words: list[str], proposal: Proposal, forms: WordForms) -> bool:
@@ -35,6 +38,9 @@ def changes_the_sense(words: list[str], proposal: Proposal, forms: WordForms) ->
     before = words[start - 1].lower() if start else ""
     verb = forms.verbs.get(before, (before,))[0]
     following, after, *_ = *words[end : end + 2], "", ""
+    word = words[start].lower() if start < end else ""
+    if (before, word) in _HABITS or (word, following.lower()) in _HABITS:
+        return True
     if not proposal.words and (verb, words[start]) in _VERB_PARTICLES:
         return following != "home"
     if proposal.words == ("to",) and start == end and verb in ("need", "want", "like"):

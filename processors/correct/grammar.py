@@ -20,7 +20,7 @@ from nivaradi.processors.correct.reasons import explain
 from nivaradi.processors.correct.selection import EditCandidate, Features, logit
 
 _ONLY_IN_PROSE = ("punctuation", "capitalization")
-_USUAL_RARITY = 3.1
+_USUAL_RARITY, _RARE = 3.1, 4.0
 _USUAL_LENGTH = 15
 _USUAL_FLUENCY = 0.6
 _NEAR = 2
@@ -40,7 +40,7 @@ class GrammarChecker:
     def candidates(
         self, passage: Passage, prediction: Prediction, paragraph: Paragraph
     ) -> Iterator[EditCandidate]:
-        words = passage.words
+        words, tokenized = passage.words, passage.draft.options.tokenized
         if not (proposals := propose(self._tagger, words, prediction)):
             return
         style = "prose" if paragraph.is_prose else "chat"
@@ -57,6 +57,8 @@ class GrammarChecker:
             kind, reason = explain(words, proposal)
             allowed = paragraph.is_prose or kind not in _ONLY_IN_PROSE
             allowed = allowed and not changes_the_sense(words, proposal, self._tagger.forms)
+            # Benchmark tokens write "cannot" as two.
+            allowed = allowed and not (tokenized and proposal.words == ("cannot",))
             if allowed and is_safe(self._speller, words, proposal, kind):
                 near = sum(mass.get(other, 0) for other in range(at - _NEAR, at + _NEAR + 1))
                 apart = (p.probability for p in strongest if abs(p.start - at) > _NEAR)
@@ -111,6 +113,7 @@ class GrammarChecker:
             f"{operation} in {style}": 1,
             f"{operation}: tagger": logit(proposal.probability) / 2,
             f"first word in {style}": not start,
+            "rare word": max(self._speller.rarity(old) - _RARE, 0) if end - start == 1 else 0,
         }
         # Some are seldom sure: "the" for "a" mostly depends on what was said before.
         if classes.FUNCTION_WORDS.issuperset((*old.split(), *new)):

@@ -79,7 +79,7 @@ def is_safe(speller: Speller, words: list[str], proposal: Proposal, kind: str) -
     ):
         return False
     known = all(speller.knows(word) or not word[0].isalpha() for word in proposal.words)
-    return (taught or known) and proposal.words != ("cannot",)
+    return taught or known
 
 
 def _is_strange(speller: Speller, word: str) -> bool:

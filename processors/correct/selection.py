@@ -11,11 +11,11 @@ from nivaradi.processors.correct.passage import Change
 Features = dict[str, float]
 
 # Changing a correct sentence is the worst mistake, so its first edit needs the most evidence.
-_FIRST_EDIT = {"prose": 0.63, "chat": 0.58}
+_FIRST_EDIT = {"prose": 0.68, "chat": 0.61}
 # The next needs less, and each edit after it less again, down to the score of a suggestion.
-_SECOND_EDIT, _STEP_DOWN = 0.48, 0.06
+_SECOND_EDIT, _STEP_DOWN = 0.48, 0.03
 # A word that no dictionary has is worth a little more risk.
-_SPELLING_ALLOWANCE = 0.1
+_SPELLING_ALLOWANCE = 0.15
 # The least score for an edit that may change the meaning.
 _CONTENT_EDIT, _MEANING_EDIT = 0.65, 0.5
 _SUGGESTION = 0.3
@@ -60,7 +60,7 @@ def select(words: list[str], changes: list[Change], prose: bool, made: int) -> S
         earlier = made + len(applied)
         needed = _SECOND_EDIT - _STEP_DOWN * (earlier - 1)
         needed = needed if earlier else _FIRST_EDIT["prose" if prose else "chat"]
-        needed -= _SPELLING_ALLOWANCE * (prose and change.kind == "spelling")
+        needed -= _SPELLING_ALLOWANCE * (change.kind == "spelling")
         sure = _score(change) >= max(needed, _least_score(words, change))
         (applied if sure else suggested).append(change)
     spans = {(change.start, change.end) for change in applied}

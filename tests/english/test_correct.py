@@ -70,6 +70,8 @@ CORRECT = [
     "He told on his sister.",
     "She asked after your mother.",
     "We need rest today.",
+    "My mother is on nights until Friday.",
+    "He is on evenings this week.",
     "I enclose the deed, a copy of which was sent to the bank.",
     "soz, i was asleep",
     "pushed a fix, tests green",

@@ -17,9 +17,10 @@ from nivaradi.models.tagger.training.example import Example
 from nivaradi.models.tagger.training.pairs import Pair, labelled_pairs
 
 _OUTPUT_WORDS = 8000
+_SAMPLED_LINES = 30_000
 # How many examples each source gives in a round.
-_FROM_TEXT = 4
-_FROM_PAIRS_WITH_REHEARSAL = 3
+_FROM_TEXT = 3
+_FROM_PAIRS_WITH_REHEARSAL, _FROM_OWN_TARGETS = 3, 2
 # An error in a set of pairs that is not trained on must recur to be imitated.
 _MIN_COUNT_TO_IMITATE = 3
 
@@ -50,9 +51,11 @@ class ExampleSource:
             typed = Counter(word.lower() for source, _ in data.pairs for word in source)
             lexicon.counts.update({w: n for w, n in typed.items() if lexicon.counts[w] < 2})
         self._lines = data.lines or [" ".join(target) for _, target in data.rehearsal]
+        self._targets = [" ".join(target) for _, target in data.pairs]
+        Random(0).shuffle(self._targets)
         self._pairs, self._rehearsal = self._aligned(data.pairs), self._aligned(data.rehearsal)
         self.patterns = ErrorPatterns()
-        self.patterns.add_listed(lexicon.forms)
+        self.patterns.add_listed(lexicon.forms, self._lines[:_SAMPLED_LINES])
         self.patterns.mine([*self._pairs, *self._rehearsal], lexicon.forms)
         self.patterns.mine(self._aligned(data.imitated), lexicon.forms, _MIN_COUNT_TO_IMITATE)
 
@@ -67,6 +70,10 @@ class ExampleSource:
             streams += [labelled_pairs(self._pairs, self._lexicon, random)] * turns
         if self._rehearsal:
             streams.append(labelled_pairs(self._rehearsal, self._lexicon, random))
+        if self._rehearsal and self._targets:
+            # A user's recurring errors have few places to be planted in but the user's own text.
+            own = generate(self._targets, self._lexicon, self.patterns, random)
+            streams += [own] * _FROM_OWN_TARGETS
         if lines := self._lines:
             at = seen * _FROM_TEXT // (_FROM_TEXT + len(streams)) % len(lines)
             generated = generate([*lines[at:], *lines[:at]], self._lexicon, self.patterns, random)

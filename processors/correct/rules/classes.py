@@ -7,6 +7,7 @@ from nivaradi.models.tagger import word_classes as closed
 from nivaradi.models.tagger.forms import WordForms
 
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+TIMES = [*WEEKDAYS, *"day morning afternoon evening night week weekend month year".split()]
 UNCOUNTABLE = """information advice furniture luggage baggage homework equipment feedback software
 jewellery scenery machinery stationery knowledge news weather traffic fun""".split()
 COMPARATIVES = dict(

@@ -1,11 +1,10 @@
 """Rules for nouns, pronouns and comparisons."""
 
-from nivaradi.processors.correct.rules.classes import COMPARATIVES, UNCOUNTABLE, WEEKDAYS
+from nivaradi.processors.correct.rules.classes import COMPARATIVES, TIMES, UNCOUNTABLE
 from nivaradi.processors.correct.rules.matcher import PhraseRule
 
 _UNCHANGING = ("deer", "sheep", "aircraft", "anything", "everything")
 _IRREGULAR_PLURALS = {"man": "men", "leaf": "leaves", "foot": "feet", "tooth": "teeth"}
-_TIMES = (*WEEKDAYS, "day", "morning", "night", "week", "month", "year")
 
 RULES = (
     PhraseRule(
@@ -52,7 +51,7 @@ RULES = (
         "every_singular",
         "number",
         "“Every” takes the singular: “{new}”.",
-        {"every _ BREAK": {f"{time}s": time for time in _TIMES}},
+        {"every _ BREAK": {f"{time}s": time for time in TIMES}},
         ("we swim every [sundays>sunday]", "we read every sundays paper"),
     ),
     PhraseRule(

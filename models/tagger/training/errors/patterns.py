@@ -7,15 +7,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from itertools import chain
+from math import sqrt
 from typing import NamedTuple
 
+from nivaradi.models.spelling.words import split
 from nivaradi.models.tagger.forms import WordForms
 from nivaradi.models.tagger.training.alignment import AlignedWords, Words, align, runs
 
 _LONGEST_EDIT = 3
 # Added to how often a phrase was seen, so that one sighting does not make its error a certainty.
-_SMOOTHING = 7
+_SMOOTHING = 5
 _LISTED_RATE = 0.45
+# A listed phrase that is in a larger share of sentences has its error planted less often.
+_RARE_SHARE, _RARE_COUNT = 2e-4, 6
 # The cells of a verb's row that a star in phrases.txt stands for.
 _VERB_CELLS = range(5)
 
@@ -48,29 +52,35 @@ class ErrorPatterns:
         wanted = set(phrases.values())
         chances: Counter[Words] = Counter()
         for steps in alignments:
-            words = tuple(word.lower() for word in _right(steps))
-            spans = (
-                words[start:end]
-                for start in range(len(words))
-                for end in range(start + 1, min(start + _LONGEST_EDIT + 1, len(words)) + 1)
-            )
-            chances.update(filter(wanted.__contains__, spans))
+            words = [word.lower() for word in _right(steps)]
+            chances.update(filter(wanted.__contains__, phrases_in(words)))
         for edit, phrase in phrases.items():
             self._add(phrase, [ErrorPattern(edit, made[edit] / (chances[phrase] + _SMOOTHING))])
 
-    def add_listed(self, forms: WordForms) -> None:
+    def add_listed(self, forms: WordForms, sample: Sequence[str] = ()) -> None:
+        """`sample` shows which phrases are common. Writers mostly get those right."""
+        lower = (split(line.lower()) for line in sample)
+        counts = Counter(chain.from_iterable(map(phrases_in, lower)))
+        rare = max(_RARE_SHARE * len(sample), _RARE_COUNT)
         text = (files(__package__) / "phrases.txt").read_text("utf-8")
         lines = (line for line in text.splitlines() if not line.startswith("#"))
         for entry in filter(str.strip, "|".join(lines).split("|")):
             for variant in _inflected(entry, forms):
                 right, *wrongs = (tuple(side.split()) for side in variant.split(">"))
                 alignments = (tuple(align(wrong, right, forms)) for wrong in wrongs)
-                self._add(right, [ErrorPattern(s, _LISTED_RATE / len(wrongs)) for s in alignments])
+                rate = _LISTED_RATE * sqrt(rare / max(counts[right], rare))
+                self._add(right, [ErrorPattern(steps, rate / len(wrongs)) for steps in alignments])
                 self.listed.add(right)
 
     def _add(self, phrase: Words, patterns: list[ErrorPattern]) -> None:
         self.by_phrase[phrase] += patterns
         self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
+
+
+def phrases_in(words: Sequence[str]) -> Iterator[Words]:
+    """Every run of words as long as an edit and its context, or shorter."""
+    shifted = [words[at:] for at in range(_LONGEST_EDIT + 1)]
+    return chain.from_iterable(zip(*shifted[:n], strict=False) for n in range(1, len(shifted) + 1))
 
 
 def _right(steps: Iterable[AlignedWords]) -> Words:
