@@ -33,11 +33,13 @@ from nivaradi.models.tagger.training.whitening import whitenings
 _SAMPLES = 250
 _PRUNING_ROUNDS = 10
 _FIRST_RATE, _FINE_TUNING_RATE = 1.1e-3, 3e-4
+# With pairs alone there is little text to rehearse, and a higher rate forgets.
+_ADAPTING_RATE = 1.5e-4
 _SUBWORDS_PER_WORD = 1.35
 # Adapting to pairs alone takes small steps, so that a few hundred pairs make enough of them.
 _ROWS, _ADAPTING_ROWS = 32, 8
-_PASSES_OVER_PAIRS = 12
-_FEWEST_STEPS, _MOST_ADAPTING_STEPS = 20, 400
+_PASSES_OVER_PAIRS = 70
+_FEWEST_STEPS, _MOST_ADAPTING_STEPS = 20, 600
 _VALIDATION_BATCHES = 5
 
 
@@ -76,7 +78,8 @@ def train(
     samples = [*samples, *_samples(_jumbled(vocabulary), start.subwords)][:_SAMPLES]
     rows = _ROWS if data.lines else _ADAPTING_ROWS
     steps = recipe.steps or _enough_steps(data, rows)
-    rate = recipe.rate or (_FINE_TUNING_RATE if start.forms else _FIRST_RATE)
+    tuning_rate = _FINE_TUNING_RATE if data.lines else _ADAPTING_RATE
+    rate = recipe.rate or (tuning_rate if start.forms else _FIRST_RATE)
     with resumable(out, (data, base, recipe.seed), report) as stages:
         if not start.forms:
             start.weights = _pruned_once(start, source.stream(Random(f"{recipe.seed} 0")), stages)
@@ -94,7 +97,8 @@ def train(
         trainer.run(batches, [*filter(None, validation)], steps, rate, report, advance)
 
         report("Exporting to int8")
-        made = {"base": base, "steps": state.step, "rate": rate}
+        # A folder is shared with its manifest, so that names no path.
+        made = {"base": Path(base).name, "steps": state.step, "rate": rate}
         manifest = Manifest(
             kind=KIND,
             format_version=FORMAT_VERSION,
