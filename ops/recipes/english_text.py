@@ -117,7 +117,7 @@ def choose(folder: Path) -> list[str]:
 
 
 def choose_like(folder: Path, examples: list[str], patterns: ErrorPatterns) -> list[str]:
-    """Lines for fine-tuning: those like `examples`, some long prose, and those that a pattern needs.
+    """Lines for fine-tuning: those like `examples`, long prose, and those that a pattern needs.
 
     A pattern needs lines in which to plant its error, and lines in which its wrong words are right.
     Likeness is the cross-entropy difference of Moore and Lewis 2010, with unigram models.

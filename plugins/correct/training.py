@@ -104,7 +104,7 @@ def train_tagger(
     ] = None,
     steps: Annotated[
         int | None,
-        typer.Option(min=1, help="By default, enough to read the text once, or the pairs 20 times."),
+        typer.Option(min=1, help="By default, enough to read the text once or the pairs 20 times."),
     ] = None,
     rate: Annotated[float | None, typer.Option(min=0, help="The peak learning rate.")] = None,
     bfloat16: Annotated[
