@@ -9,7 +9,7 @@ demo: .venv/.base
 	@$(BIN)/python ops/demo.py
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

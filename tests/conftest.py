@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import hypothesis
 import pytest
 
 from nivaradi.bot import Pipeline
+from ops.kafka.broker import BrokerError, fetch_classpath
 from tests.support import forget_settings
 
 # The test plugin is found through its entry point, in this process and in each that it starts.
@@ -30,6 +32,12 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_xdist_setupnodes():
+    """Once, or two processes would download the same jars. A test that needs them names a fault."""
+    with suppress(BrokerError):
+        fetch_classpath()
 
 
 def pytest_runtest_setup(item):

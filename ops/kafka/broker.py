@@ -67,7 +67,7 @@ class Broker:
         self.addresses = dict(zip(self._protocols, free, strict=True))
         self.address = self.addresses["PLAINTEXT"]
         self.process: subprocess.Popen[bytes] | None = None
-        self._java = ["java", *jvm, _WARNINGS_ONLY, "-cp", _classpath()]
+        self._java = ["java", *jvm, _WARNINGS_ONLY, "-cp", fetch_classpath()]
         self._log, self._config = folder / "broker.log", folder / "server.properties"
 
     def format(self, properties: Mapping[str, object] = {}, arguments: Sequence[str] = ()) -> None:
@@ -128,7 +128,7 @@ def _claim_addresses(wanted: Sequence[int]) -> list[str]:
     return addresses
 
 
-def _classpath() -> str:
+def fetch_classpath() -> str:
     if missing := [tool for tool in ("java", "mvn") if not shutil.which(tool)]:
         raise BrokerError(f"A broker needs Java 17 and Maven. Not found: {', '.join(missing)}.")
     listing = _CACHE / f"classpath-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:12]}.txt"

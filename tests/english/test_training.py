@@ -117,7 +117,7 @@ def test_a_tagger_is_trained_resumed_fine_tuned_and_served(tmp_path):
     # No shipped model would make this change, so it shows which model is served.
     rows = [f"{line}\t{line.replace('market', 'garden')}\n" for line in SENTENCES]
     (tmp_path / "pairs.tsv").write_text("source\ttarget\nYes.\tThe bus left.\n" + "".join(rows))
-    tuning = ["--pairs", tmp_path / "pairs.tsv", "--base", first, "--steps", 120, "--rate", 0.01]
+    tuning = ["--pairs", tmp_path / "pairs.tsv", "--base", first, "--steps", 250, "--rate", 0.01]
     verdict = run_cli("train", "tagger", *tuning, "--force", "--out", second).stdout
     assert "line 2: The target is not a correction of the source." in verdict
     assert "errors removed on held-out rows (6)" in verdict

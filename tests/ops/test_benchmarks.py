@@ -123,8 +123,7 @@ def test_english(run_script, data, tmp_path):
     (chat := tmp_path / "chat.tsv").write_text(
         "source\ttarget\nHe go home.\tHe goes home.\nHi.\t\n"
     )
-    options = ["--only=nivaradi", "--jars=", "--harper="]
-    printed = run_script("ops.benchmarks.english", data, *options, CHAT=chat)
+    printed = run_script("ops.benchmarks.english", data, CHAT=chat, EVERYDAY_SENTENCES=5)
     assert json.loads(printed.removeprefix("nivaradi"))["faulty_made_right"] == 100
 
 
