@@ -104,11 +104,16 @@ def _compatible(ranked: Iterable[Change]) -> Iterator[Change]:
         of_number = change.kind in ("number", "agreement")
         competes = of_number and number_in_doubt and _score(change) < _SURE_OF_NUMBER
         neighbours = (edges[at] for at in (change.start, change.end) if at in edges)
-        both_meant = all(
-            not other.rule and _score(other) + _score(change) > _BOTH_MEANT for other in neighbours
-        )
+        both_meant = all(_are_both_meant(other, change) for other in neighbours)
         if both_meant and not competes and covered.isdisjoint(span):
             number_in_doubt = number_in_doubt or of_number
             edges |= dict.fromkeys((change.start, change.end), change)
             covered |= span
             yield change
+
+
+def _are_both_meant(chosen: Change, neighbour: Change) -> bool:
+    # Either alone mends "have went", and the two together give "I gone".
+    if {chosen.kind, neighbour.kind} == {"auxiliary", "verb_form"}:
+        return False
+    return not chosen.rule and _score(chosen) + _score(neighbour) > _BOTH_MEANT

@@ -166,6 +166,11 @@ def test_unsure_edits_are_offered_and_not_applied(pipeline):
         assert all(edit.reason for edit in result.suggestions)
 
 
+def test_two_fixes_for_one_error_are_not_both_applied(correct):
+    typed = "I have went to the bank but it was closed."
+    assert correct(typed) == "I went to the bank but it was closed."
+
+
 def test_offsets_count_code_points(pipeline):
     (edit,) = pipeline.process("👍🏽 They arrivved.", "correct").edits
     assert (edit.start, edit.end, edit.replacement) == (8, 16, "arrived")
