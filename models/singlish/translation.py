@@ -264,6 +264,9 @@ def _translations(term: _Term, following: _Term | None) -> tuple[bool, list[str]
             if unit in _UNITS or unit[:-1] in _UNITS:
                 return True, [f"{following.entry.plain[0]} {term.words[0].text}"]
         return False, []
+    if term.words[-1].english == "no" and (NUMBER in text or any(map(str.isdigit, text))):
+        # Before a figure it is short for "number": `room no 12`.
+        return False, list(entry.noun or entry.plain)
     if merged := inflection.with_following(entry, text):
         return True, merged
     if text.startswith(_LIGHT_VERBS) and (entry.action or not text.startswith("ව")):

@@ -45,6 +45,7 @@ CASES = {
     "a discourse marker": ("price eka wadi, but kama hodai", "මිල වැඩියි, නමුත් කෑම හොඳයි"),
     "a set phrase": ("good luck malli", "සුබ පැතුම් මල්ලි"),
     "a unit before its number": ("thawa 3 days thiyenawa", "තව දවස් 3 තියෙනවා"),
+    "no for number": ("room no 12 ta enna", "කාමර අංකය 12ට එන්න"),
     "brands and acronyms": ("Dialog eken SMS ekak awa", "Dialog එකෙන් SMS එකක් ආවා"),
     "letters with digits": ("mata A4 kola saha 4K ekak one", "මට A4 කොළ සහ 4K එකක් ඕනේ"),
     "a long English clause": (
